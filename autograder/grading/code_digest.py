@@ -12,6 +12,7 @@ from pathlib import Path
 
 import utils
 from autograder.files import digest_of, files_in
+from autograder.notebooks.names import fields_of
 
 Reference = tuple[str, str]
 """A module, and a name in it or "*"."""
@@ -33,7 +34,7 @@ class Essence:
 
     @cached_property
     def text(self) -> str:
-        return repr(self.tokens)
+        return ascii(self.tokens)
 
 
 @dataclass
@@ -72,8 +73,10 @@ class Definition:
                 essence.tokens += [] if target[0].startswith("utils") else [name, target]
         elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
             essence.tokens.append(type(node).__name__)
-            for name in node._fields:
-                self._add(getattr(node, name, None), essence, words)
+            for name, value in fields_of(node):
+                essence.tokens.append(name)
+                self._add(value, essence, words)
+            essence.tokens.append(")")
 
 
 def code_digest(roots: Iterable[Reference], wording: bool) -> str:

@@ -6,9 +6,10 @@ import symtable
 import textwrap
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 MAGIC = re.compile(r"^([ \t]*(?:\w[\w, ]*= *)?)(?:%time +(.*)|[%!].*)", re.MULTILINE)
@@ -92,9 +93,25 @@ def skeleton(source: str) -> str:
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
             del node.body[0]
     try:
-        return ast.dump(module) if module.body else source
+        return ascii(_nested(module)) if module.body else source
     except RecursionError:
         return source
+
+
+def fields_of(node: ast.AST) -> Iterator[tuple[str, Any]]:
+    """What a node holds, alike in every Python. Newer ones add empty fields and empty texts."""
+    for name in node._fields:
+        value = getattr(node, name, None)
+        if type(node) is ast.JoinedStr:
+            value = [part for part in node.values if getattr(part, "value", None) != ""]
+        if name not in ("ctx", "kind") and value is not None and value != []:
+            yield name, value
+
+
+def _nested(node: Any) -> Any:
+    if isinstance(node, ast.AST):
+        return type(node).__name__, {name: _nested(value) for name, value in fields_of(node)}
+    return [*map(_nested, node)] if isinstance(node, list) else node
 
 
 def _defined(source: str) -> frozenset[str]:

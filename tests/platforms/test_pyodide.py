@@ -1,10 +1,12 @@
 """Checks run in WebAssembly, where no thread can be started."""
 
+import shutil
 import sys
 
 import pytest
 
 from tests.clone import run
+from tests.notebooks import ROOT
 
 pytestmark = [pytest.mark.platforms, pytest.mark.slow]
 
@@ -39,14 +41,41 @@ for answer in (right, wrong, endless):
     except CheckFailed as verdict:
         print(verdict)
 """
+DIGESTS = """
+import sys
+from pathlib import Path
+root = Path("/libraries/clone" if sys.platform == "emscripten" else ".")
+sys.path[:0] = [str(root), "/libraries"]
+from autograder.grading.staleness import source_digest
+for path in sorted(root.glob("source/*/*.ipynb")):
+    print(path.name, source_digest({path.name: path}), source_digest({path.name: path}, True))
+"""
 
 
-def test_a_check_passes_explains_and_stops_an_endless_loop(need, wheel, tmp_path):
+@pytest.fixture(scope="module")
+def libraries(need, wheel, tmp_path_factory):
     need("node", "npm")
-    libraries = tmp_path / "libraries"
-    run("npm", "install", "--prefix", tmp_path, "--ignore-scripts", PYODIDE)
+    folder = tmp_path_factory.mktemp("pyodide")
+    run("npm", "install", "--prefix", folder, "--ignore-scripts", PYODIDE)
     pip = (sys.executable, "-m", "pip", "install", "--no-deps", "--ignore-requires-python")
-    run(*pip, *WASM, "--target", libraries, NUMPY, wheel)
-    said = run("node", "-e", NODE, libraries, ANSWERS, cwd=tmp_path, timeout=600)
+    run(*pip, *WASM, "--target", folder / "libraries", NUMPY, wheel)
+    return folder / "libraries"
+
+
+def in_pyodide(libraries, code):
+    return run("node", "-e", NODE, libraries, code, cwd=libraries.parent, timeout=600)
+
+
+def test_a_check_passes_explains_and_stops_an_endless_loop(libraries):
+    said = in_pyodide(libraries, ANSWERS)
     assert said.startswith("emscripten\n✓ updates_per_epoch")
     assert "full batches" in said and "ran out of time" in said
+
+
+def test_a_result_is_not_stale_in_another_python(libraries):
+    """The grading container's Python need not be the instructor's."""
+    for part in ("autograder", "utils", "source"):
+        shutil.copytree(ROOT / part, libraries / "clone" / part)
+    here = run(sys.executable, "-c", DIGESTS, cwd=ROOT)
+    assert "03_counting_updates" in here
+    assert in_pyodide(libraries, DIGESTS) == here
