@@ -26,7 +26,7 @@ def agrees(got: Any, expected: Any, rtol: float, atol: float) -> bool:
     numbers = as_numbers(got)
     if numbers is None or numbers.shape != wanted.shape:
         return numbers is not None and numbers.shape[:1] == wanted.shape[:1] == (0,)
-    return bool(close(numbers, wanted, rtol, atol).all())
+    return bool(np.count_nonzero(close(numbers, wanted, rtol, atol)) == wanted.size)
 
 
 def difference(got: Any, expected: Any, rtol: float, atol: float) -> str | None:
@@ -51,7 +51,7 @@ def difference(got: Any, expected: Any, rtol: float, atol: float) -> str | None:
 def close(numbers: np.ndarray, wanted: np.ndarray, rtol: float, atol: float) -> np.ndarray:
     """Which entries agree, in two arrays of one shape."""
     equal = numbers == wanted
-    if wanted.dtype.kind != "f" or equal.all():
+    if wanted.dtype.kind != "f" or np.count_nonzero(equal) == wanted.size:  # Quicker than `all`.
         return equal
     # This is `np.isclose` with equal_nan, in a third of its time.
     with np.errstate(all="ignore"):
@@ -79,7 +79,7 @@ def numbers_in(value: Any) -> np.ndarray:
 
 
 def _has_parts(expected: Any) -> bool:
-    return isinstance(expected, dict | tuple) or (
+    return isinstance(expected, (dict, tuple)) or (
         isinstance(expected, list) and as_numbers(expected) is None
     )
 

@@ -71,6 +71,7 @@ def diagnose(attempt: TriedAnswer, quick: bool = False) -> Diagnosis:
 
     Mixes of slips are most of the work. If `quick`, unlikely slips are left out of them, and
     three are looked for only after a factor such as "-n / 2", or in a task that plants many.
+    Nor is a slip looked for behind a constant factor.
     """
     if not attempt.failing:
         return _listed(attempt) or Diagnosis((slips.CHANGES_ARGUMENT,), whole=True)
@@ -82,7 +83,8 @@ def diagnose(attempt: TriedAnswer, quick: bool = False) -> Diagnosis:
     )
     if not found:
         found = _slip_in_a_part(attempt) or _relation(attempt)
-        found = found if found or quick else _in_some_cases(attempt, size=2)
+        if not (found or quick):
+            found = _slip_and_a_factor(attempt) or _in_some_cases(attempt, size=2)
         most = attempt.task.most_slips
         if not quick or most > 3 or "factor-of-an-argument" in found.names:
             found = _slips(attempt, sizes=range(1, most + 1), quick=quick) or found
@@ -303,7 +305,7 @@ def _in_most_cases(attempt: TriedAnswer) -> Diagnosis:
 
 
 def _relation(attempt: TriedAnswer) -> Diagnosis:
-    """A simple relation to the right outputs, or one slip and a constant factor."""
+    """A simple relation to the right outputs."""
     task = attempt.task
     if task.fault or any(outcome.error for outcome in attempt.outcomes):
         return Diagnosis()
@@ -313,7 +315,15 @@ def _relation(attempt: TriedAnswer) -> Diagnosis:
         got, rights = ([v[place] for v in values] for values in (attempt.values, attempt.expected))
         if not right and (found := pattern(task, attempt.cases, got, rights)):
             return Diagnosis((replace(found, message=f"In result {place + 1}: {found.message}"),))
-    if task.reference is None or not any(map(_is_telling, attempt.outcomes)):
+    return Diagnosis()
+
+
+def _slip_and_a_factor(attempt: TriedAnswer) -> Diagnosis:
+    """One slip whose outputs are a constant factor away from the answer's."""
+    task, outcomes = attempt.task, attempt.outcomes
+    if task.fault or task.reference is None or any(outcome.error for outcome in outcomes):
+        return Diagnosis()
+    if not any(map(_is_telling, outcomes)):
         return Diagnosis()
     search, cases = search_of(task, attempt.seed), range(len(attempt.cases))
     lasts = [(i, last) for i in attempt.failing[:2] if (last := last_number(attempt.values[i]))]

@@ -2,6 +2,7 @@
 
 import inspect
 import textwrap
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,12 @@ def kind_of(value: Any) -> str:
 
 def argument_names(task: Task, case: Case) -> list[str]:
     """The name of each of the case's arguments, in order."""
-    return [*list(inspect.signature(task.expected).parameters)[: len(case.args)], *case.kwargs]
+    return [*_parameters(task)[: len(case.args)], *case.kwargs]
+
+
+@lru_cache(256)
+def _parameters(task: Task) -> list[str]:
+    return list(inspect.signature(task.expected).parameters)
 
 
 def show_call(task: Task, case: Case) -> tuple[str, list[str]]:

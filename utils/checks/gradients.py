@@ -60,21 +60,21 @@ def mean_gradient(pick: Pick, X: Array, slopes: Array) -> Array:
     terms = X * slopes[:, None]
     total = pick(
         X.T @ slopes,
-        features_left_out=np.full(d, slopes.sum()),
-        features_left_out_2=slopes.sum(),
-        averages_before_multiplying=slopes.sum() * X.mean(axis=0),
+        features_left_out=lambda: np.full(d, slopes.sum()),
+        features_left_out_2=lambda: slopes.sum(),
+        averages_before_multiplying=lambda: slopes.sum() * X.mean(axis=0),
         first_row_only=terms[0],
         last_row_only=terms[-1],
-        skips_a_row=terms[1:].sum(axis=0),
-        skips_a_row_2=terms[:-1].sum(axis=0),
-        one_number=terms.sum(),
-        one_number_2=terms.sum() / d,
-        one_number_3=terms.sum() / d * n,
+        skips_a_row=lambda: terms[1:].sum(axis=0),
+        skips_a_row_2=lambda: terms[:-1].sum(axis=0),
+        one_number=lambda: terms.sum(),
+        one_number_2=lambda: terms.sum() / d,
+        one_number_3=lambda: terms.sum() / d * n,
         rows_not_averaged=terms,
         rows_not_averaged_2=terms.T,
-        wrong_axis=terms.sum(axis=1),
-        wrong_axis_2=terms.mean(axis=1) * n,
-        column_for_flat=terms.sum(axis=0)[:, None],
+        wrong_axis=lambda: terms.sum(axis=1),
+        wrong_axis_2=lambda: terms.mean(axis=1) * n,
+        column_for_flat=lambda: terms.sum(axis=0)[:, None],
     )
     return total / row_count(pick, X)
 

@@ -11,6 +11,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import lru_cache
 from tokenize import TokenError
 from types import CodeType
 from typing import Any
@@ -56,7 +57,7 @@ def _copy(value: Any) -> Any:
         return value.copy("K")
     if type(value) in (list, tuple):
         return type(value)(map(_copy, value))
-    return value if type(value) in (int, float) else copy.deepcopy(value)
+    return value if type(value) in (int, float, bool, str) else copy.deepcopy(value)
 
 
 def definition(code: CodeType) -> tuple[ast.FunctionDef, list[str]] | None:
@@ -72,6 +73,7 @@ def definition(code: CodeType) -> tuple[ast.FunctionDef, list[str]] | None:
     return None
 
 
+@lru_cache(1)  # Each case asks, and reading the source is slow.
 def _is_begun(code: CodeType) -> bool:
     """Whether a function holds more than its docstring and the line that marks it unwritten."""
     found = definition(code)
@@ -96,6 +98,8 @@ def _describe(error: BaseException, answer: Callable[..., Any]) -> dict[str, Any
 
 
 def _changed(before: Any, after: Any) -> bool:
+    if before is after:  # Only what cannot change is left uncopied.
+        return False
     if isinstance(before, np.ndarray):
         if not isinstance(after, np.ndarray) or before.shape != after.shape:
             return True

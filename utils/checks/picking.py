@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from inspect import CO_VARARGS
 from typing import Any
 
 
@@ -19,12 +20,21 @@ class Pick:
         self.slips = frozenset(slips)
 
     def __call__(self, right: Any, /, **slips: Any) -> Any:
-        """`right`, or the value of the slip that is being made. All are worked out first."""
-        return right if self.slips.isdisjoint(slips) else slips[min(self.slips & slips.keys())]
+        """`right`, or the value of the slip that is being made.
+
+        Python works them all out first, so a costly one may be given as `lambda: value`.
+        """
+        return right if self.slips.isdisjoint(slips) else self._slipped(slips)
 
     def has(self, *keys: str) -> bool:
         """Whether one of these slips is being made."""
-        return sum(self(False, **{key: True}) for key in keys) > 0
+        return not self.slips.isdisjoint(keys)
+
+    def _slipped(self, slips: dict[str, Any]) -> Any:
+        value = slips[min(self.slips & slips.keys())]
+        code = getattr(value, "__code__", None)
+        takes_nothing = code and not (code.co_argcount or code.co_flags & CO_VARARGS)
+        return value() if takes_nothing else value
 
 
 class NotingPick(Pick):
@@ -39,7 +49,13 @@ class NotingPick(Pick):
     def __call__(self, right: Any, /, **slips: Any) -> Any:
         self.count += 1
         self.points[tuple(slips)] = None
-        return right if self.slips.isdisjoint(slips) else super().__call__(right, **slips)
+        return right if self.slips.isdisjoint(slips) else self._slipped(slips)
+
+    def has(self, *keys: str) -> bool:
+        for key in keys:
+            self.count += 1
+            self.points[key,] = None
+        return not self.slips.isdisjoint(keys)
 
 
 def public_name(key: str) -> str:

@@ -15,6 +15,7 @@ import numpy as np
 MAX_ITEMS = 200_000
 MAX_DEPTH = 8
 MAX_TEXT = 200
+WHOLE = (int, np.integer, np.bool_, numbers.Integral)
 
 
 class TooLarge(ValueError):
@@ -39,18 +40,13 @@ def encode(value: Any) -> Any:
             raise TooLarge("the result is far larger, or more deeply nested, than any right answer")
         if value is None:
             return None
-        if isinstance(value, float):  # Most are, and the abstract classes below are slow.
+        # The usual kinds come first, since the abstract classes are slow to ask.
+        if isinstance(value, float):
             return float(value)
+        if isinstance(value, (list, tuple)):
+            return [visit(item, depth + 1) for item in value]
         if isinstance(value, str):
             return value[:MAX_TEXT]
-        if isinstance(value, int | np.integer | np.bool_ | numbers.Integral):
-            if abs(int(value)) > 1e300:
-                raise TooLarge("the result is a number of more than 300 digits")
-            return int(value)
-        if isinstance(value, numbers.Real | Decimal):
-            return float(value)
-        if isinstance(value, numbers.Complex) and value.imag == 0:
-            return float(value.real)
         if isinstance(value, np.ndarray):
             if value.dtype.kind == "c" and not value.imag.any():
                 value = value.real
@@ -59,6 +55,14 @@ def encode(value: Any) -> Any:
             dtype = "<f8" if value.dtype.kind == "f" else "<i8"
             data = base64.b64encode(np.asarray(value, dtype).tobytes()).decode()
             return {"array": data, "dtype": dtype, "shape": list(value.shape)}
+        if isinstance(value, WHOLE):
+            if abs(int(value)) > 1e300:
+                raise TooLarge("the result is a number of more than 300 digits")
+            return int(value)
+        if isinstance(value, numbers.Real | Decimal):
+            return float(value)
+        if isinstance(value, numbers.Complex) and value.imag == 0:
+            return float(value.real)
         if isinstance(value, Mapping):
             return {"dict": {str(k)[:MAX_TEXT]: visit(v, depth + 1) for k, v in value.items()}}
         if isinstance(value, Iterable) and not isinstance(value, Set | bytes):

@@ -50,7 +50,7 @@ class Search:
 
     def trial(self, mix: Mix, index: int) -> Trial:
         """What the reference does on one case with these slips."""
-        if (mix, index) not in self._trials:
+        if not (trial := self._trials.get((mix, index))):
             assert self.task.reference
             pick = NotingPick(mix)
             answer, (args, kwargs) = partial(self.task.reference, pick), copied(self.cases[index])
@@ -61,8 +61,8 @@ class Search:
                 outcome = Outcome(error=type(error).__name__, text=str(error)[:MAX_TEXT])
             last = last_number(outcome.value)
             cost = (pick.count + 4) * (4 if self.task.needs else 1)  # PyTorch's steps are slow.
-            self._trials[mix, index] = Trial(outcome, last, tuple(pick.points), cost)
-        return self._trials[mix, index]
+            trial = self._trials[mix, index] = Trial(outcome, last, tuple(pick.points), cost)
+        return trial
 
     def summarised(self, outcome: Outcome, index: int) -> Outcome:
         """As much of an outcome as is compared."""
@@ -189,11 +189,11 @@ def same(task: Exercise, got: Outcome, model: Outcome) -> bool:
 
 
 def last_number(value: Any) -> float | None:
-    while isinstance(value, list | tuple) and value:
+    while isinstance(value, (list, tuple)) and value:
         value = value[-1]
     if isinstance(value, np.ndarray) and value.size:
         value = value.flat[-1]
-    is_number = isinstance(value, int | float | np.integer | np.floating)
+    is_number = isinstance(value, (int, float, np.integer, np.floating))
     return float(value) if is_number and abs(value) < 1e300 and math.isfinite(value) else None
 
 

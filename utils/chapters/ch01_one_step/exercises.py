@@ -230,33 +230,33 @@ SCORES_SLIPS: Slips = {
 
 def _mse_loss(pick: Pick, w: Array, X: Array, y: Array) -> Any:
     (h, _), n = _scores(pick, w, X), len(y)
-    h = pick(h, broadcast=h[:, None], broadcast_2=h[:, None], elementwise_product=X * w)
+    h = pick(h, broadcast=h[:, None], broadcast_2=h[:, None], elementwise_product=lambda: X * w)
     r = h - pick(y, y_left_out=0, y_added=-y)
     squares = pick(
         r**2,
         square_misplaced=h - y**2,
         square_misplaced_2=y - h**2,
         square_misplaced_3=h**2 - y,
-        difference_of_squares=h**2 - y**2,
-        difference_of_squares_2=y**2 - h**2,
+        difference_of_squares=lambda: h**2 - y**2,
+        difference_of_squares_2=lambda: y**2 - h**2,
         doubled_for_squared=2 * r,
         not_squared=r,
         not_squared_2=-r,
         absolute_error=abs(r),
-        variance=(r - r.mean()) ** 2,
+        variance=lambda: (r - r.mean()) ** 2,
     )
     total = pick(
         squares.sum(),
-        broadcast=squares.sum() / n,
-        elementwise_product=squares.sum() / len(w),
-        squares_the_mean=r.sum() ** 2 / n,
-        squares_the_mean_2=r.sum() ** 2,
-        norm_not_squared=np.linalg.norm(r),
-        one_per_row=squares * n,
+        broadcast=lambda: squares.sum() / n,
+        elementwise_product=lambda: squares.sum() / len(w),
+        squares_the_mean=lambda: r.sum() ** 2 / n,
+        squares_the_mean_2=lambda: r.sum() ** 2,
+        norm_not_squared=lambda: np.linalg.norm(r),
+        one_per_row=lambda: squares * n,
         first_row_only=squares[0],
         last_row_only=squares[-1],
-        skips_a_row=squares[1:].sum(),
-        skips_a_row_2=squares[:-1].sum(),
+        skips_a_row=lambda: squares[1:].sum(),
+        skips_a_row_2=lambda: squares[:-1].sum(),
     )
     loss = total / row_count(pick, X) * pick(1, three_rows_only=n / 3)
     loss = pick(loss, factor_of_two=loss / 2, twice_the_loss=2 * loss)
@@ -403,7 +403,7 @@ def _path_cases(rng: np.random.Generator) -> list[Case]:
 def _descent_path(pick: Pick, gradient: Any, w: Array, lr: float, steps: int) -> Any:
     start, rate = w, pick(lr, no_learning_rate=1, divides_by_the_rate=1 / lr)
     rate = pick(rate, steps_uphill=-rate)
-    path = pick([w], start_left_out=[], start_never_stored=[0 * w], start_unpacked=list(w))
+    path = pick([w], start_left_out=[], start_never_stored=[0 * w], start_unpacked=lambda: list(w))
     extra = pick(0, one_update_short=-1, one_update_extra=1)
     for _ in range(steps + extra):
         before, w = w, pick(w, never_moves_on=start)
@@ -415,7 +415,7 @@ def _descent_path(pick: Pick, gradient: Any, w: Array, lr: float, steps: int) ->
             w - step,
             step_for_weight=-step,
             step_for_weight_2=step,
-            rate_on_the_weights=lr * w - step,
+            rate_on_the_weights=lambda: lr * w - step,
         )
         path.append(pick(w, start_twice=before, gradients_recorded=g))
         if pick.has("returns_inside_the_loop"):
@@ -429,7 +429,7 @@ def _descent_path(pick: Pick, gradient: Any, w: Array, lr: float, steps: int) ->
     return pick(
         path,
         one_update_short_2=path[:-1],
-        records_too_late=[*path[1:], w - rate * gradient(w)],
+        records_too_late=lambda: [*path[1:], w - rate * gradient(w)],
         records_outside_the_loop=[*path[:1], w],
         last_weights_only=w,
     )
@@ -509,7 +509,7 @@ SIGMOID_BACKWARDS = (
 
 def _logistic_loss(pick: Pick, w: Array, X: Array, y: Array) -> Any:
     z = X @ w
-    z = pick(z, probability_for_score=models.sigmoid(z), sigmoid_backwards=-z)
+    z = pick(z, probability_for_score=lambda: models.sigmoid(z), sigmoid_backwards=-z)
     if_one, if_zero = _surprise(pick, -z), _surprise(pick, z)
     if_one = pick(if_one, one_for_zero_2=np.logaddexp(1, -z))
     if_zero = pick(if_zero, one_for_zero_3=np.logaddexp(1, z))
@@ -519,19 +519,19 @@ def _logistic_loss(pick: Pick, w: Array, X: Array, y: Array) -> Any:
         ones_left_out=(1 - y) * if_zero,
         labels_left_out=if_one,
         labels_left_out_2=if_zero,
-        brackets_missing=y * if_one + 1 - y * if_zero,
+        brackets_missing=lambda: y * if_one + 1 - y * if_zero,
         both_forms_added=if_one + if_zero,
         both_forms_added_2=np.logaddexp(-z, z),
-        one_sign_flipped=y * if_one - (1 - y) * if_zero,
-        one_sign_flipped_2=(1 - y) * if_zero - y * if_one,
+        one_sign_flipped=lambda: y * if_one - (1 - y) * if_zero,
+        one_sign_flipped_2=lambda: (1 - y) * if_zero - y * if_one,
         one_form_twice=y * (if_one + if_zero),
         labels_as_signs=_surprise(pick, -y * z),
-        squared_error=(models.sigmoid(z) - y) ** 2,
+        squared_error=lambda: (models.sigmoid(z) - y) ** 2,
     )
     losses = pick(
         losses,
         log_twice=np.log(losses),
-        wrong_base=losses / np.log(10),
+        wrong_base=lambda: losses / np.log(10),
         wrong_base_2=losses / np.log(2),
     )
     total = pick(
@@ -539,7 +539,9 @@ def _logistic_loss(pick: Pick, w: Array, X: Array, y: Array) -> Any:
         one_per_row=losses * len(y),
         first_row_only=losses[0],
         last_row_only=losses[-1],
-        classes_averaged_apart=len(y) * np.sum(losses / np.where(y, y.sum(), len(y) - y.sum())),
+        classes_averaged_apart=lambda: (
+            len(y) * np.sum(losses / np.where(y, y.sum(), len(y) - y.sum()))
+        ),
     )
     return pick(1, sign_flipped=-1) * total / row_count(pick, X) * pick(1, factor_of_two=1 / 2)
 
@@ -635,20 +637,27 @@ def _logistic_gradient(pick: Pick, w: Array, X: Array, y: Array) -> Array:
         1 / (1 + e),
         no_sigmoid=z,
         brackets_missing=1 + e,
-        minus_in_the_sigmoid=1 / (1 - e),
+        minus_in_the_sigmoid=lambda: 1 / (1 - e),
         one_left_out=1 / e,
         sigmoid_upside_down=e,
     )
-    h = pick(h, rounded_predictions=1.0 * (h >= 0.5), rounded_predictions_2=1.0 * (h > 0.5))
+    h = pick(
+        h,
+        rounded_predictions=lambda: 1.0 * (h >= 0.5),
+        rounded_predictions_2=lambda: 1.0 * (h > 0.5),
+    )
     r = pick(
         h - y,
         y_left_out=h,
         labels_left_out=h - 1,
         y_added=h + y,
-        sigmoid_of_residual=models.sigmoid(z - y),
+        sigmoid_of_residual=lambda: models.sigmoid(z - y),
     )
     r = pick(
-        r, extra_sigmoid_slope=r * h * (1 - h), squared_residuals=r**2, residual_sign_lost=abs(r)
+        r,
+        extra_sigmoid_slope=lambda: r * h * (1 - h),
+        squared_residuals=r**2,
+        residual_sign_lost=abs(r),
     )
     gradient = mean_gradient(pick, X, pick(1, factor_of_two=2, halved=1 / 2) * r)
     return gradient * pick(1, three_rows_only=len(X) / 3)
@@ -760,7 +769,7 @@ def _numerical_gradient(pick: Pick, f: Callable[[Array], float], w: Array) -> An
     return pick(
         slopes,
         all_nudged_at_once_2=slopes[0],
-        returns_inside_the_loop=slopes[0] * np.eye(len(w))[0],
+        returns_inside_the_loop=lambda: slopes[0] * np.eye(len(w))[0],
         returns_inside_the_loop_2=slopes[:1],
         returns_inside_the_loop_3=slopes[0],
         last_slope_only=slopes[-1],
@@ -838,15 +847,19 @@ def _huber_gradient(pick: Pick, w: Array, X: Array, y: Array, delta: float) -> A
         abs(r) <= delta,
         delta_ignored=True,
         middle_left_out=False,
-        one_choice_for_all=np.all(abs(r) <= delta),
+        one_choice_for_all=lambda: np.all(abs(r) <= delta),
         one_side_only=r <= delta,
         one_side_only_2=r >= -delta,
-        stretches_swapped=abs(r) > delta,
-        threshold_of_one=abs(r) <= 1,
-        square_compared=r**2 <= delta,
+        stretches_swapped=lambda: abs(r) > delta,
+        threshold_of_one=lambda: abs(r) <= 1,
+        square_compared=lambda: r**2 <= delta,
     )
     near = pick(
-        r, half_kept=r / 2, two_in_the_middle=2 * r, sizes_only=abs(r), loss_for_slope=r**2 / 2
+        r,
+        half_kept=r / 2,
+        two_in_the_middle=2 * r,
+        sizes_only=abs(r),
+        loss_for_slope=lambda: r**2 / 2,
     )
     direction = pick(
         np.sign(r),
@@ -854,16 +867,16 @@ def _huber_gradient(pick: Pick, w: Array, X: Array, y: Array, delta: float) -> A
         sizes_only=1,
         far_sign_flipped=-np.sign(r),
         slope_still_grows=r,
-        constant_kept=np.sign(r) - delta / 2,
+        constant_kept=lambda: np.sign(r) - delta / 2,
         loss_for_slope=abs(r) - delta / 2,
     )
     far = pick(delta, slope_of_one=1, outliers_dropped=0, far_slope_halved=delta / 2) * direction
     slopes = np.where(within, near, far)
     if pick.has("groups_averaged_apart"):
         slopes = slopes * len(r) / np.where(within, np.sum(within), len(r) - np.sum(within))
-    slopes = pick(slopes, caps_the_gradient=r, negatives_cut=np.maximum(slopes, 0))
+    slopes = pick(slopes, caps_the_gradient=r, negatives_cut=lambda: np.maximum(slopes, 0))
     gradient = mean_gradient(pick, X, pick(1, factor_of_two=2, halved=1 / 2) * slopes)
-    return pick(gradient, caps_the_gradient=np.clip(gradient, -delta, delta))
+    return pick(gradient, caps_the_gradient=lambda: np.clip(gradient, -delta, delta))
 
 
 HUBER_GRADIENT = Exercise(

@@ -448,9 +448,9 @@ def _run_epoch(
         skips_a_batch=batches[1:],
         skips_a_batch_2=batches[:-1],
         backwards=batches[::-1],
-        row_by_row=_cut(np.concatenate(batches), 1),
-        table_order=_cut(np.arange(len(y)), len(batches[0])),
-        position_for_rows=_cut(np.arange(len(batches)), 1),
+        row_by_row=lambda: _cut(np.concatenate(batches), 1),
+        table_order=lambda: _cut(np.arange(len(y)), len(batches[0])),
+        position_for_rows=lambda: _cut(np.arange(len(batches)), 1),
     )
     for rows in batches:
         rows = pick(rows, whole_table=np.arange(len(y)), first_batch_again=batches[0])
@@ -555,12 +555,12 @@ def _epoch_loss(pick: Pick, batch_losses: Any, batch_sizes: Any) -> Any:
     )
     return pick(
         total / rows,
-        plain_mean=losses.mean(),
+        plain_mean=lambda: losses.mean(),
         sum_of_means=losses.sum(),
         last_batch=losses[-1],
-        divides_each_loss=np.mean(losses / sizes),
-        divides_each_loss_2=np.sum(losses / sizes) / rows,
-        adds_divided_losses=np.sum(losses / sizes),
+        divides_each_loss=lambda: np.mean(losses / sizes),
+        divides_each_loss_2=lambda: np.sum(losses / sizes) / rows,
+        adds_divided_losses=lambda: np.sum(losses / sizes),
     )
 
 
@@ -775,7 +775,7 @@ def _fit_minibatch(
     rng: np.random.Generator,
 ) -> Any:
     n, d = X.shape
-    start = w = pick(np.zeros(d), starts_at_one=np.ones(d))
+    start = w = pick(np.zeros(d), starts_at_one=lambda: np.ones(d))
     order = rng.permutation(n) if pick.has("shuffles_once") else np.arange(n)
     losses = pick([mse_loss(w, X, y)], no_first_loss=[])
     for _ in range(

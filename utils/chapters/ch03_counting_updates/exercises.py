@@ -403,7 +403,7 @@ def _batch_sizes(pick: Pick, n: int, batch_size: int, drop_last: bool = False) -
     return pick(
         sizes,
         starts_for_sizes=list(range(0, n, batch_size))[: len(sizes)],
-        ends_for_sizes=list(np.cumsum(sizes)),
+        ends_for_sizes=lambda: list(np.cumsum(sizes)),
     )
 
 

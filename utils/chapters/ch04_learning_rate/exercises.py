@@ -172,9 +172,9 @@ def _limit_cases(rng: np.random.Generator) -> list[Case]:
 def _stable_limit(pick: Pick, X: Array) -> Any:
     X = pick(
         X,
-        extra_ones_column=with_ones(X),
+        extra_ones_column=lambda: with_ones(X),
         ones_column_dropped=X[:, 1:],
-        covariance_for_hessian=X - X.mean(axis=0),
+        covariance_for_hessian=lambda: X - X.mean(axis=0),
     )
     n, d = X.shape
     rows = pick(
@@ -187,12 +187,14 @@ def _stable_limit(pick: Pick, X: Array) -> Any:
         multiplies_by_rows=1 / n,
     )
     hessian = pick(2, twice_the_limit=1) / rows * pick(X.T @ X, eigenvalues_of_the_table=X)
-    curvatures = pick(eigvalsh(hessian), diagonal_for_eigenvalue=np.sort(hessian.diagonal()))
+    curvatures = pick(
+        eigvalsh(hessian), diagonal_for_eigenvalue=lambda: np.sort(hessian.diagonal())
+    )
     steepest = pick(
         curvatures[-1],
         smallest_eigenvalue=curvatures[0],
-        sum_of_eigenvalues=curvatures.sum(),
-        norm_for_eigenvalue=np.linalg.norm(curvatures),
+        sum_of_eigenvalues=lambda: curvatures.sum(),
+        norm_for_eigenvalue=lambda: np.linalg.norm(curvatures),
         a_limit_per_direction=curvatures,
     )
     steepest = pick(
@@ -421,10 +423,10 @@ def _rate_grid(pick: Pick, centre: float, each_side: int) -> Any:
     powers = pick(
         powers,
         descending=powers[::-1],
-        centre_missing=np.r_[below, above],
-        centre_twice=np.r_[below, 0, 0, above],
-        lower_half_reversed=np.r_[below[::-1], 0, above],
-        not_in_order=np.array(sorted(powers, key=abs)),
+        centre_missing=lambda: np.r_[below, above],
+        centre_twice=lambda: np.r_[below, 0, 0, above],
+        lower_half_reversed=lambda: np.r_[below[::-1], 0, above],
+        not_in_order=lambda: np.array(sorted(powers, key=abs)),
     )
     powers = pick(powers, not_compounded=np.sign(powers))
     base = pick(3.0, factors_of_ten=10.0, factors_of_two=2.0, half_decades=10**0.5, integer_power=3)
@@ -432,12 +434,12 @@ def _rate_grid(pick: Pick, centre: float, each_side: int) -> Any:
     return pick(
         centre * base**powers,
         multiples_of_three=centre * base * powers,
-        multiples_on_each_side=centre * (base * abs(powers)) ** np.sign(powers),
+        multiples_on_each_side=lambda: centre * (base * abs(powers)) ** np.sign(powers),
         cubes=centre * powers**base,
         centre_in_the_power=(centre * base) ** powers,
         centre_added=centre + base**powers,
         centre_left_out=base**powers,
-        even_steps=np.linspace(centre * 3.0**low, centre * 3.0**high, len(powers)),
+        even_steps=lambda: np.linspace(centre * 3.0**low, centre * 3.0**high, len(powers)),
     )
 
 
@@ -595,8 +597,8 @@ def _diagnose(pick: Pick, losses: Array) -> str:
     overflowed = pick(
         not finite.all(),
         misses_overflow=False,
-        misses_overflow_2=np.isnan(losses).any(),
-        misses_overflow_3=np.isinf(losses).any(),
+        misses_overflow_2=lambda: np.isnan(losses).any(),
+        misses_overflow_3=lambda: np.isinf(losses).any(),
         misses_overflow_4=not finite[-1],
         misses_overflow_5=not finite.any(),
     )
@@ -605,9 +607,9 @@ def _diagnose(pick: Pick, losses: Array) -> str:
         last > 10 * first,
         waits_for_overflow=False,
         any_rise_diverges=last > first,
-        peak_for_last=losses.max() > 10 * first,
+        peak_for_last=lambda: losses.max() > 10 * first,
         growth_upside_down=first > 10 * last,
-        lowest_for_first=last > 10 * losses.min(),
+        lowest_for_first=lambda: last > 10 * losses.min(),
     )
     far = pick(overflowed or grew, both_for_either=overflowed and grew)
     last_wins = pick.has("last_test_wins")
@@ -618,8 +620,8 @@ def _diagnose(pick: Pick, losses: Array) -> str:
     steady = pick(
         falls.mean() > 0.9,
         jagged_counts_as_too_low=True,
-        losses_for_updates=falls.sum() > 0.9 * len(losses),
-        every_update_must_fall=falls.all(),
+        losses_for_updates=lambda: falls.sum() > 0.9 * len(losses),
+        every_update_must_fall=lambda: falls.all(),
     )
     whole_fall = pick(first - last, share_of_first_loss=first)
     late = pick(
@@ -629,12 +631,12 @@ def _diagnose(pick: Pick, losses: Array) -> str:
     )
     bounces = pick(
         half.max() > 1.5 * half.min(),
-        bounce_over_whole_run=losses.max() > 1.5 * losses.min(),
-        bounce_over_whole_run_2=losses.max() > 1.5 * half.min(),
-        gap_for_ratio=np.ptp(half) > 1.5,
+        bounce_over_whole_run=lambda: losses.max() > 1.5 * losses.min(),
+        bounce_over_whole_run_2=lambda: losses.max() > 1.5 * half.min(),
+        gap_for_ratio=lambda: np.ptp(half) > 1.5,
         ends_for_extremes=half[0] > 1.5 * half[-1],
         ends_for_extremes_2=half[-1] > 1.5 * half[0],
-        bounce_test_reversed=half.max() < 1.5 * half.min(),
+        bounce_test_reversed=lambda: half.max() < 1.5 * half.min(),
         any_bounce_counts=True,
         never_too_high=False,
     )

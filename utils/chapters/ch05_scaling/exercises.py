@@ -146,7 +146,7 @@ def _standardise(pick: Pick, X_train: Array, X_test: Array) -> Any:
 
 def _scaled(pick: Pick, X: Array, by: Array, X_test: Array) -> Array:
     """`X`, on the scale of the rows `by`."""
-    by = pick(by, test_rows_in_statistics=np.vstack([by, X_test]), rows_for_columns=X)
+    by = pick(by, test_rows_in_statistics=lambda: np.vstack([by, X_test]), rows_for_columns=X)
     axis = pick(0, rows_for_columns=1, one_scale_for_all=None)
     mean = pick(by, test_rows_own_mean=X).mean(pick(axis, one_mean_for_all=None), keepdims=True)
     if pick.has("median_for_mean"):
@@ -154,26 +154,30 @@ def _scaled(pick: Pick, X: Array, by: Array, X_test: Array) -> Array:
     std = pick(by, test_rows_own_std=X).std(
         pick(axis, one_std_for_all=None), ddof=pick(0, sample_std=1), keepdims=True
     )
-    mean = pick(mean, not_centred=0, mean_added=-mean, min_max=by.min(axis=0))
+    mean = pick(mean, not_centred=0, mean_added=-mean, min_max=lambda: by.min(axis=0))
     spread = pick(
         std,
         variance_for_std=std**2,
         root_of_std=std**0.5,
         only_centred=1,
         multiplies_by_std=1 / std,
-        min_max=np.ptp(by, axis=0),
-        range_for_std=np.ptp(by, axis=0),
+        min_max=lambda: np.ptp(by, axis=0),
+        range_for_std=lambda: np.ptp(by, axis=0),
     )
     Z = pick(
-        (X - mean) / spread, brackets_missing=X - mean / spread, divides_first=X / spread - mean
+        (X - mean) / spread,
+        brackets_missing=lambda: X - mean / spread,
+        divides_first=lambda: X / spread - mean,
     )
     constant = pick(
         ~_varies(by),
         divides_by_zero=False,
-        std_exactly_zero=by.std(axis=0) == 0,
-        nearly_constant=(abs(by - by[0]) <= 1e-8 + 1e-5 * abs(by[0])).all(axis=0),
+        std_exactly_zero=lambda: by.std(axis=0) == 0,
+        nearly_constant=lambda: (abs(by - by[0]) <= 1e-8 + 1e-5 * abs(by[0])).all(axis=0),
     )
-    Z = np.where(constant, pick(0, constant_column_in_test_rows=X - by[0], constant_column=X), Z)
+    Z = np.where(
+        constant, pick(0, constant_column_in_test_rows=lambda: X - by[0], constant_column=X), Z
+    )
     return Z.astype(X.dtype) if pick.has("integer_array") else Z
 
 
@@ -280,14 +284,14 @@ def _condition_number(pick: Pick, X: Array) -> Any:
     X = pick(
         X,
         ones_column_dropped=X[:, 1:],
-        standardised_first=with_ones(standardised(X[:, 1:])),
-        centred_first=with_ones((X - X.mean(axis=0))[:, 1:]),
+        standardised_first=lambda: with_ones(standardised(X[:, 1:])),
+        centred_first=lambda: with_ones((X - X.mean(axis=0))[:, 1:]),
     )
-    X = pick(X, covariance_for_hessian=(X - X.mean(axis=0))[:, 1:])
+    X = pick(X, covariance_for_hessian=lambda: (X - X.mean(axis=0))[:, 1:])
     product = X.T @ X
     values = pick(
         eigvalsh(product),
-        diagonal_for_eigenvalues=np.sort(np.diag(product)),
+        diagonal_for_eigenvalues=lambda: np.sort(np.diag(product)),
         entries_for_eigenvalues=np.sort(product, axis=None),
     )
     largest, smallest = (
@@ -296,7 +300,7 @@ def _condition_number(pick: Pick, X: Array) -> Any:
             values[0],
             second_smallest=values[:2][-1],
             two_largest=values[-2:][0],
-            mean_for_smallest=values.mean(),
+            mean_for_smallest=lambda: values.mean(),
         ),
     )
     if pick.has("first_over_last", "last_over_first"):
@@ -491,7 +495,7 @@ def _unscale_weights(pick: Pick, w: Array, b: float, mean: Array, std: Array) ->
         terms.sum(),
         intercept_unchanged=0,
         intercept_not_summed=terms,
-        intercept_averaged=terms.mean(),
+        intercept_averaged=lambda: terms.mean(),
         intercept_sums_apart=weights.sum() * mean.sum(),
     )
     b_raw = pick(b, intercept_left_out=0) - pick(shift, intercept_sign=-shift)
@@ -572,7 +576,10 @@ def _most_alike(pick: Pick, X: Array) -> Any:
     n, d = X.shape
     Z = pick(X - X.mean(axis=0), not_centred=X, divided_but_not_centred=X, raw_products=X)
     Z = Z / pick(
-        Z.std(axis=0), covariance=1, raw_products=1, not_centred=np.linalg.norm(X, axis=0) / n**0.5
+        Z.std(axis=0),
+        covariance=1,
+        raw_products=1,
+        not_centred=lambda: np.linalg.norm(X, axis=0) / n**0.5,
     )
     signed = Z.T @ Z / n
     scores = pick(abs(signed), sign_kept=signed, most_negative=-signed)

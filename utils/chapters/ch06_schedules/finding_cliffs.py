@@ -54,7 +54,7 @@ def _find_cliffs(pick: Pick, losses: Array, window: int, ratio: float) -> Any:
     ]
     found = pick(found, first_cliff_only=found[:1], last_cliff_only=found[-1:])
     shift = pick(0, index_before_fall=-1, start_of_the_window=-window, counts_from_one=1)
-    return pick([i + shift for i in found], losses_for_indices=losses[found])
+    return pick([i + shift for i in found], losses_for_indices=lambda: losses[found])
 
 
 def _is_cliff(pick: Pick, before: list[float], after: list[float], ratio: float) -> bool:
@@ -62,7 +62,7 @@ def _is_cliff(pick: Pick, before: list[float], after: list[float], ratio: float)
         max(before) <= ratio * min(before),
         no_level_ground=True,
         tie_is_not_level=max(before) < ratio * min(before),
-        level_after_too=all(max(side) <= ratio * min(side) for side in (before, after)),
+        level_after_too=lambda: all(max(side) <= ratio * min(side) for side in (before, after)),
         level_after_only=max(after) <= ratio * min(after),
         level_by_neighbours=all(max(pair) <= ratio * min(pair) for pair in pairwise(before)),
         level_by_the_ends=before[0] <= ratio * before[-1],
@@ -84,7 +84,7 @@ def _is_cliff(pick: Pick, before: list[float], after: list[float], ratio: float)
         difference_for_ratio=high - low > ratio,
         ratio_left_out=high > low,
         ratio_on_the_wrong_side=ratio * high > low,
-        compares_in_pairs=all(a > ratio * b for a, b in zip(before, after)),
+        compares_in_pairs=lambda: all(a > ratio * b for a, b in zip(before, after)),
     )
     return pick(level and falls, either_for_both=level or falls)
 

@@ -151,7 +151,7 @@ def _mse_row_gradients(pick: Pick, w: Array, X: Array, y: Array) -> Array:
         r,
         squared_residual=r**2,
         residual_sign_lost=abs(r),
-        one_residual_for_all=r.mean() + 0 * r,
+        one_residual_for_all=lambda: r.mean() + 0 * r,
         scales_columns=r.ravel(),
     )
     pushes = (
@@ -163,7 +163,7 @@ def _mse_row_gradients(pick: Pick, w: Array, X: Array, y: Array) -> Array:
     G = pick(G, skips_a_row=G[:-1], skips_a_row_2=G[1:])
     return pick(
         G,
-        full_gradient=G.mean(axis=0),
+        full_gradient=lambda: G.mean(axis=0),
         summed=G.sum(axis=0),
         transposed=G.T,
         no_feature=pushes.ravel(),
@@ -245,11 +245,11 @@ def _mean_square(pick: Pick, misses: Array) -> Any:
     (n, d), each = misses.shape, misses**2
     squares = pick(
         each.sum(axis=1),
-        mean_over_weights=each.sum(axis=1) / d,
+        mean_over_weights=lambda: each.sum(axis=1) / d,
         one_for_each_weight=each,
-        not_squared=np.sqrt(each.sum(axis=1)),
-        absolute_for_squared=np.sum(abs(misses), axis=1),
-        squares_the_sum=misses.sum(axis=1) ** 2,
+        not_squared=lambda: np.sqrt(each.sum(axis=1)),
+        absolute_for_squared=lambda: np.sum(abs(misses), axis=1),
+        squares_the_sum=lambda: misses.sum(axis=1) ** 2,
     )
     return squares.sum(axis=0) / pick(n, sample_variance=n - 1, sum_for_mean=1)
 
@@ -276,18 +276,18 @@ def _predicted_variance(pick: Pick, G: Array, batch_size: int, replace: bool = F
     misses = G - pick(
         G.mean(axis=0),
         not_centred=0,
-        mean_of_everything=G.mean(),
-        no_axis=G.mean(),
-        wrong_axis=G.mean(axis=1, keepdims=True),
-        wrong_axis_2=G.mean(axis=1, keepdims=True),
+        mean_of_everything=lambda: G.mean(),
+        no_axis=lambda: G.mean(),
+        wrong_axis=lambda: G.mean(axis=1, keepdims=True),
+        wrong_axis_2=lambda: G.mean(axis=1, keepdims=True),
     )
     sigma2 = _mean_square(pick, misses) * pick(
         1, no_axis=1 / d, wrong_axis=n / d, wrong_axis_2=1 / d
     )
     sigma2 = pick(
         sigma2,
-        deviation_for_variance=G.std(axis=0).sum(),
-        squares_the_mean=np.linalg.norm(misses, axis=1).mean() ** 2,
+        deviation_for_variance=lambda: G.std(axis=0).sum(),
+        squares_the_mean=lambda: np.linalg.norm(misses, axis=1).mean() ** 2,
         sigma2_squared=sigma2**2,
         sigma_for_sigma2=np.sqrt(sigma2),
     )
@@ -409,21 +409,21 @@ def _measured_variance(pick: Pick, G: Array, batches: list[Rows]) -> Any:
     means = sums / pick(
         sizes[:, None], batch_summed=1, batch_over_table=len(G), one_size_for_all=sizes[0]
     )
-    means = pick(means, batch_gradient_no_axis=means.mean(axis=1, keepdims=True))
+    means = pick(means, batch_gradient_no_axis=lambda: means.mean(axis=1, keepdims=True))
     full = pick(
         G.mean(axis=0),
-        own_mean=means.mean(axis=0),
-        own_mean_2=sums.sum(axis=0) / sizes.sum(),
+        own_mean=lambda: means.mean(axis=0),
+        own_mean_2=lambda: sums.sum(axis=0) / sizes.sum(),
         not_centred=0,
-        full_gradient_no_axis=G.mean(),
+        full_gradient_no_axis=lambda: G.mean(),
         full_gradient_summed=G.sum(axis=0),
     )
     misses = means - full
     misses = pick(
         misses,
-        no_axis=misses.mean(axis=1, keepdims=True),
-        squares_the_mean=misses.mean(axis=0, keepdims=True),
-        weighted_by_size=np.repeat(misses, sizes, axis=0),
+        no_axis=lambda: misses.mean(axis=1, keepdims=True),
+        squares_the_mean=lambda: misses.mean(axis=0, keepdims=True),
+        weighted_by_size=lambda: np.repeat(misses, sizes, axis=0),
     )
     variance = _mean_square(pick, misses)
     if pick.has("rows_not_averaged"):
@@ -431,7 +431,7 @@ def _measured_variance(pick: Pick, G: Array, batches: list[Rows]) -> Any:
     return pick(
         variance,
         square_root=np.sqrt(variance),
-        one_for_each_batch=np.sum(misses**2, axis=1),
+        one_for_each_batch=lambda: np.sum(misses**2, axis=1),
         divides_by_batches_twice=variance / len(sizes),
         divides_by_the_table=variance * len(sizes) / len(G),
     )
@@ -643,9 +643,9 @@ def _escape_experiment(
     lrs = (
         pick(
             rates,
-            first_rate_only=rates[0] + 0 * rates,
-            last_rate_only=rates[-1] + 0 * rates,
-            no_learning_rate=1 + 0 * rates,
+            first_rate_only=lambda: rates[0] + 0 * rates,
+            last_rate_only=lambda: rates[-1] + 0 * rates,
+            no_learning_rate=lambda: 1 + 0 * rates,
         )
         * pick(1, uphill=-1)
         / pick(1, divides_by_batch_size=batches.shape[2])
@@ -670,7 +670,7 @@ def _escape_experiment(
     off = ends - pick(best, near_the_start=start, left_the_start=start)
     escaped = pick(
         abs(off) < radius,
-        passing_visit=near.any(axis=1),
+        passing_visit=lambda: near.any(axis=1),
         no_absolute_value=off < radius,
         no_absolute_value_2=-off < radius,
         square_for_distance=off**2 < radius,
@@ -773,15 +773,15 @@ def _paired_gap(pick: Pick, first: Array, second: Array) -> Any:
     )
     gap = pick(
         gaps.mean(),
-        absolute_mean=abs(gaps.mean()),
+        absolute_mean=lambda: abs(gaps.mean()),
         sum_for_mean=gaps.sum(),
-        median_for_mean=np.median(gaps),
+        median_for_mean=lambda: np.median(gaps),
     )
     ddof = pick(1, divides_by_k=0, k_minus_one_outside=0)
     a, b = first.std(ddof=ddof), second.std(ddof=ddof)
     std = pick(
         gaps.std(ddof=ddof),
-        not_centred=np.linalg.norm(gaps) / math.sqrt(k - ddof),
+        not_centred=lambda: np.linalg.norm(gaps) / math.sqrt(k - ddof),
         unpaired=math.hypot(a, b),
         subtracts_errors=b - a,
         one_method_only=a,

@@ -148,7 +148,7 @@ def _momentum_step(pick: Pick, w: Array, v: Array, grad: Array, lr: float, beta:
         old_velocity=v,
         velocity_unused=grad,
         gradient_twice=new_v + grad,
-        pytorch_form=beta * new_v + grad,
+        pytorch_form=lambda: beta * new_v + grad,
     )
     rate = pick(lr, no_rate=1, rate_inside_velocity=1, beta_for_rate=beta, step_faded=lr * beta)
     step = rate * direction
@@ -244,7 +244,7 @@ def _nesterov_step(pick: Pick, w: Array, v: Array, gradient: Any, lr: float, bet
         no_look_ahead=w,
         pytorch_form=w,
         looks_behind=w + coast,
-        looks_a_whole_step=w - coast - lr * gradient(w),
+        looks_a_whole_step=lambda: w - coast - lr * gradient(w),
         looks_at_the_step=-coast,
         looks_at_the_step_2=coast,
     )
@@ -491,7 +491,7 @@ def _running_average(pick: Pick, values: Array, beta: float) -> Any:
         averages.append(
             pick(
                 corrected,
-                ordinary_mean=values[:count].mean(),
+                ordinary_mean=lambda: values[:count].mean(),
                 starts_at_first_value=m + values[0] * beta**count,
             )
         )
@@ -664,23 +664,25 @@ def _adam_step(
     square = pick(
         grad**2,
         not_squared=grad,
-        one_size_for_all=grad @ grad,
+        one_size_for_all=lambda: grad @ grad,
         doubled_for_squared=2 * grad,
         size_for_square=abs(grad),
     )
     new_m, new_v = _mixed(pick, m, grad, beta1), _mixed(pick, v, square, beta2)
     new_m = pick(
-        new_m, sum_for_average_2=beta1 * m + grad, beta_swapped_2=(1 - beta1) * m + beta1 * grad
+        new_m,
+        sum_for_average_2=beta1 * m + grad,
+        beta_swapped_2=lambda: (1 - beta1) * m + beta1 * grad,
     )
     new_v = pick(
         new_v,
         sum_for_average_3=beta2 * v + square,
-        beta_swapped_3=(1 - beta2) * v + beta2 * square,
-        wrong_beta_in_v=beta2 * v + (1 - beta1) * square,
-        wrong_beta_in_v_2=beta1 * v + (1 - beta1) * square,
-        share_squared=beta2 * v + ((1 - beta2) * grad) ** 2,
-        v_from_m=beta2 * m + (1 - beta2) * square,
-        v_from_m_2=beta2 * new_m + (1 - beta2) * square,
+        beta_swapped_3=lambda: (1 - beta2) * v + beta2 * square,
+        wrong_beta_in_v=lambda: beta2 * v + (1 - beta1) * square,
+        wrong_beta_in_v_2=lambda: beta1 * v + (1 - beta1) * square,
+        share_squared=lambda: beta2 * v + ((1 - beta2) * grad) ** 2,
+        v_from_m=lambda: beta2 * m + (1 - beta2) * square,
+        v_from_m_2=lambda: beta2 * new_m + (1 - beta2) * square,
     )
     used_m, used_v = pick(
         (new_m, new_v), old_averages=(m, v), old_averages_2=(m, new_v), old_averages_3=(new_m, v)

@@ -135,29 +135,29 @@ def _forward_pass(pick: Pick, X: Array, W: Array, b: Array, v: Array, c: float) 
         no_relu=z,
         relu_on_output_only=z,
         relu_after_output_weights=z,
-        intercept_after_relu=_relu(z - b) + b,
-        relu_on_inputs=_relu(X) @ W + b,
-        on_or_off=1.0 * (z > 0),
+        intercept_after_relu=lambda: _relu(z - b) + b,
+        relu_on_inputs=lambda: _relu(X) @ W + b,
+        on_or_off=lambda: 1.0 * (z > 0),
         keeps_negatives=np.minimum(z, 0),
-        switched_without_intercept=z * (z - b > 0),
+        switched_without_intercept=lambda: z * (z - b > 0),
         relu_reflects=abs(z),
         cut_at_one=np.maximum(z, 1),
-        capped_at_one=np.clip(z, 0, 1),
+        capped_at_one=lambda: np.clip(z, 0, 1),
         another_activation=np.tanh(z),
-        another_activation_2=1 / (1 + np.exp(-z)),
-        largest_over_rows=z.max(axis=0),
+        another_activation_2=lambda: 1 / (1 + np.exp(-z)),
+        largest_over_rows=lambda: z.max(axis=0),
     )
     terms = pick(
         a * v,
         no_output_weights=a,
         one_output_weight=a * v[0],
-        relu_after_output_weights=_relu(a * v),
+        relu_after_output_weights=lambda: _relu(a * v),
     )
     total = pick(
         terms.sum(axis=-1),
         rows_summed_too=terms.sum(),
         rows_for_units=terms.sum(axis=0),
-        mean_of_units=terms.mean(axis=-1),
+        mean_of_units=lambda: terms.mean(axis=-1),
         units_not_summed=terms,
     )
     h = total + pick(
@@ -165,7 +165,7 @@ def _forward_pass(pick: Pick, X: Array, W: Array, b: Array, v: Array, c: float) 
         no_output_intercept=0,
         intercept_for_each_unit=c * len(v),
         output_intercept_subtracted=-c,
-        intercept_before_v=c * v.sum(),
+        intercept_before_v=lambda: c * v.sum(),
     )
     h = np.ravel(h)[:1] if pick.has("first_row_only") else h
     return pick(h, relu_on_output=_relu(h), relu_on_output_only=_relu(h))
@@ -264,7 +264,7 @@ def _backpropagate(pick: Pick, X: Array, y: Array, W: Array, b: Array, v: Array,
     a = _relu(z)
     h = pick(a, no_relu_forward=z) @ v + pick(c, no_output_intercept=0)
     d_h = _pushes(pick, h - pick(y, y_left_out=0)) * pick(
-        1, divides_by_columns=len(y) / X.shape[1], last_row_only=np.eye(len(y))[-1]
+        1, divides_by_columns=len(y) / X.shape[1], last_row_only=lambda: np.eye(len(y))[-1]
     )
     passes = pick(
         z > 0,
@@ -275,24 +275,24 @@ def _backpropagate(pick: Pick, X: Array, y: Array, W: Array, b: Array, v: Array,
         relu_for_its_slope=a,
         z_for_slope=z,
     )
-    d_a = np.outer(d_h, pick(v, skips_output_weight=np.ones(len(v))))
-    d_z = pick(d_a * passes, relu_on_the_way_back=_relu(d_a), slope_alone=passes + 0 * z)
+    d_a = np.outer(d_h, pick(v, skips_output_weight=lambda: np.ones(len(v))))
+    d_z = pick(d_a * passes, relu_on_the_way_back=_relu(d_a), slope_alone=lambda: passes + 0 * z)
     dW = X.T @ pick(d_z, one_gradient_ignores_relu=d_a)
     db = pick(
         d_z.sum(axis=0),
-        intercepts_divided_twice=d_z.mean(axis=0),
-        intercepts_divided_twice_2=d_z.mean(axis=0),
-        one_intercept=d_z.sum(),
-        db_wrong_axis=d_z.sum(axis=1),
+        intercepts_divided_twice=lambda: d_z.mean(axis=0),
+        intercepts_divided_twice_2=lambda: d_z.mean(axis=0),
+        one_intercept=lambda: d_z.sum(),
+        db_wrong_axis=lambda: d_z.sum(axis=1),
         intercepts_not_summed=d_z,
         intercepts_not_summed_2=d_z,
         one_gradient_ignores_relu_2=d_a.sum(axis=0),
     )
-    dv = pick(a, sum_before_relu=z, slope_for_output=1.0 * (z > 0)).T @ d_h
+    dv = pick(a, sum_before_relu=z, slope_for_output=lambda: 1.0 * (z > 0)).T @ d_h
     dc = pick(
         d_h.sum(),
-        intercepts_divided_twice=d_h.mean(),
-        intercepts_divided_twice_3=d_h.mean(),
+        intercepts_divided_twice=lambda: d_h.mean(),
+        intercepts_divided_twice_3=lambda: d_h.mean(),
         intercepts_not_summed=d_h,
         intercepts_not_summed_3=d_h,
     )
@@ -492,12 +492,12 @@ def _nmf_gradients(pick: Pick, A: Array, P: Array, M: Array) -> Any:
     )
     dA, dP = pick(
         (pushes @ P.T, A.T @ pushes),
-        last_push_only=(np.outer(pushes[:, -1], P[:, -1]), np.outer(A[-1], pushes[-1])),
+        last_push_only=lambda: (np.outer(pushes[:, -1], P[:, -1]), np.outer(A[-1], pushes[-1])),
     )
     dA, dP = pick(
         (dA, dP),
         each_its_own_mean=(dA * n, dP * p),
-        each_its_own_mean_2=(dA * M.size / A.size, dP * M.size / P.size),
+        each_its_own_mean_2=lambda: (dA * M.size / A.size, dP * M.size / P.size),
         gradient_clipped=(_relu(dA), _relu(dP)),
     )
     dA, dP = pick(dA, transposed_2=dA.T), pick(dP, transposed=dP.T)
@@ -591,7 +591,7 @@ def _projected_step(pick: Pick, w: Array, grad: Array, lr: float) -> Any:
         keeps_negatives=np.minimum(moved, 0),
         drops_negatives=moved[moved >= 0],
         stops_above_zero=np.maximum(moved, 1e-8),
-        capped_at_one=np.clip(moved, 0, 1),
+        capped_at_one=lambda: np.clip(moved, 0, 1),
         largest_over_rows=moved.max(axis=0),
         shifts_everything=moved - min(0, moved.min()),
         mask_for_weights=moved > 0,
@@ -690,7 +690,7 @@ def _sgd_pass(pick: Pick, A: Array, P: Array, M: Array, entries: Entries, lr: fl
         skips_an_entry=entries[1:],
         skips_an_entry_2=entries[:-1],
         entries_sorted=sorted(entries),
-        every_entry=list(np.ndindex(*M.shape)),
+        every_entry=lambda: list(np.ndindex(*M.shape)),
     )
     cut = pick(
         _relu,
@@ -709,13 +709,13 @@ def _sgd_pass(pick: Pick, A: Array, P: Array, M: Array, entries: Entries, lr: fl
         if pick.has("always_from_the_start"):
             A[i], P[:, j] = first_A[i], first_P[:, j]
         a, p = pick((A[i].copy(), P[:, j].copy()), one_batch=(first_A[i], first_P[:, j]))
-        h = pick(a @ p, parts_not_summed=a * p, old_residuals=first_A[i] @ first_P[:, j])
+        h = pick(a @ p, parts_not_summed=a * p, old_residuals=lambda: first_A[i] @ first_P[:, j])
         push = rate * (h - pick(M[i, j], target_left_out=0))
         moved = A[i] - push * pick(
-            p, own_factor=a, partner_left_out=1, parts_first=cut(p - push * a)
+            p, own_factor=a, partner_left_out=1, parts_first=lambda: cut(p - push * a)
         )
         A[i] = pick(cut(moved), one_factor_not_projected=moved, one_factor_only=A[i])
-        push = pick(push, two_updates_per_entry=rate * (A[i] @ p - M[i, j]))
+        push = pick(push, two_updates_per_entry=lambda: rate * (A[i] @ p - M[i, j]))
         partner = pick(
             a,
             own_factor=p,

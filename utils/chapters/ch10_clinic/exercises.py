@@ -184,7 +184,7 @@ def _badly_scaled(pick: Pick, X: Array) -> bool:
         abs(mean) > 3 * std,
         centring_ignored=False,
         negative_mean_missed=mean > 3 * std,
-        mean_in_raw_units=abs(mean) > 3,
+        mean_in_raw_units=lambda: abs(mean) > 3,
     )
     off = (
         (spread < pick(0.1, narrow_column_missed=0))
@@ -206,14 +206,14 @@ def _unsteady(pick: Pick, losses: Array, late: Array) -> bool:
         late_overflow_only=~np.isfinite(late),
     )
     late = pick(late, early_rise_counted=losses, last_rise_only=late[-2:])
-    before, after = pick((late[:-1], late[1:]), wraps_round=(np.roll(late, 1), late))
+    before, after = pick((late[:-1], late[1:]), wraps_round=lambda: (np.roll(late, 1), late))
     rises = pick(
         after > 1.05 * before,
-        fall_counted_as_bounce=(after > 1.05 * before) | (before > 1.05 * after),
+        fall_counted_as_bounce=lambda: (after > 1.05 * before) | (before > 1.05 * after),
         fall_for_rise=before > 1.05 * after,
-        rise_from_the_first=after > 1.05 * late[0],
+        rise_from_the_first=lambda: after > 1.05 * late[0],
         any_rise_counted=after > before,
-        difference_for_share=after - before > 0.05,
+        difference_for_share=lambda: after - before > 0.05,
     )
     return bool(np.any(bad) or np.any(rises))
 
@@ -482,7 +482,12 @@ def _peak_cases(rng: np.random.Generator) -> list[Case]:
 
 def _safe_peak(pick: Pick, X: Array) -> Any:
     table, d = X, X.shape[1]
-    X = X[:, pick(np.ptp(X, axis=0) > 0, constant_by_std=X.std(axis=0) > 0, unscaled=slice(None))]
+    X = X[
+        :,
+        pick(
+            np.ptp(X, axis=0) > 0, constant_by_std=lambda: X.std(axis=0) > 0, unscaled=slice(None)
+        ),
+    ]
     n, axis = len(X), pick(0, whole_table_statistics=None)
     std = X.std(axis, ddof=pick(0, ddof_one=1))
     Z = (X - pick(X.mean(axis), not_centred=0, unscaled=0)) / pick(
@@ -506,11 +511,11 @@ def _safe_peak(pick: Pick, X: Array) -> Any:
     steepest = pick(
         curvatures[-1],
         smallest_curvature=curvatures[0],
-        sum_of_curvatures=curvatures.sum(),
+        sum_of_curvatures=lambda: curvatures.sum(),
         correlation_ignored=hessian.max(),
         root_of_curvature=curvatures[-1] ** 0.5,
-        singular_value=np.linalg.norm(Z, 2),
-        singular_value_2=share * np.linalg.norm(Z, 2),
+        singular_value=lambda: np.linalg.norm(Z, 2),
+        singular_value_2=lambda: share * np.linalg.norm(Z, 2),
     )
     one = pick(1, limit_or_half_loss_2=2, halved_twice=1 / 2)
     return pick(one / steepest, curvature_for_rate=steepest * one)

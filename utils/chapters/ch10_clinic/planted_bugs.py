@@ -58,9 +58,9 @@ def _repaired_loop(
         loss = pick(
             _mean_square(X @ w - y),
             last_batch_loss=batch_losses[-1],
-            last_batch_loss_2=_mean_square(X_batch @ w - y_batch),
+            last_batch_loss_2=lambda: _mean_square(X_batch @ w - y_batch),
             mean_of_batch_losses=sum(batch_losses) / len(batch_losses),
-            loss_on_mismatched_rows=_mean_square(X_epoch @ w - y),
+            loss_on_mismatched_rows=lambda: _mean_square(X_epoch @ w - y),
         )
         losses.append(loss)
     return w, losses

@@ -131,7 +131,7 @@ def _when(test: Callable[[Chart], bool]) -> Callable[[Case, Any], bool]:
 def sound_recipe(X: Array, rows: int, batch_size: int = 32, share: float = 0.5) -> dict[str, Any]:
     """Standardise, spend the budget, and follow a cosine down from a share of the limit."""
     shift, scale = X.mean(axis=0), np.where(np.ptp(X, axis=0), X.std(axis=0), 1)
-    limit = len(X) / np.linalg.norm((X - shift) / scale, 2) ** 2
+    limit = 2 / np.linalg.eigvalsh(hessian((X - shift) / scale))[-1]
     angles = np.linspace(0, np.pi / 2, rows // len(X) * updates_per_epoch(len(X), batch_size))
     rates = share * limit * np.cos(angles) ** 2
     return {"shift": shift, "scale": scale, "batch_size": batch_size, "rates": rates}

@@ -127,7 +127,7 @@ def _softmax_gradient(pick: Pick, scores: Array, y: Rows) -> Array:
     axis = pick(1, wrong_axis=0, whole_table=None)
     top = scores.max(axis=axis, keepdims=True)
     powers = np.exp(scores - pick(top, overflows=0, one_maximum=scores.max()))
-    powers = pick(powers, scores_clipped=np.exp(np.clip(scores, -500, 500)))
+    powers = pick(powers, scores_clipped=lambda: np.exp(np.clip(scores, -500, 500)))
     axis = pick(axis, wrong_axis_2=0, whole_table_2=None)
     p = powers / pick(powers.sum(axis=axis, keepdims=not pick.has("no_keepdims")), not_divided=1)
     right = np.eye(pick(scores.shape[1], classes_from_labels=y.max() + 1))[y]
@@ -334,8 +334,8 @@ def _clip_by_norm(pick: Pick, grads: list[Array], limit: float) -> list[Array]:
         adds_norms=norms.sum(),
         other_length=np.abs(flat).sum(),
         other_length_2=np.abs(flat).max(),
-        other_length_4=np.linalg.norm([np.linalg.norm(grad, 2) for grad in grads]),
-        other_length_3=np.sqrt(np.mean(flat**2)),
+        other_length_4=lambda: np.linalg.norm([np.linalg.norm(grad, 2) for grad in grads]),
+        other_length_3=lambda: np.sqrt(np.mean(flat**2)),
     )
     clipped = []
     for grad, own in zip(grads, norms):
