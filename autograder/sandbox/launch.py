@@ -29,6 +29,7 @@ ENVIRONMENT = {
     # Or each array of a few hundred kilobytes is fetched from the system afresh, page by page.
     "MALLOC_MMAP_THRESHOLD_": str(2**24),
     "MALLOC_TRIM_THRESHOLD_": str(2**24),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
 CHUNK = 2**16
 
