@@ -72,9 +72,10 @@ def grade(
             summary = Summary()
             launcher = sandbox or Unconfined()
             with sole_grader(course), progress_bar(len(work)) as advance:
-                options = Options(jobs or _cores(), force, advance, summary.add_notes)
+                options = Options(jobs or _cores(), force, summary.add_notes)
                 for graded in grade_class(course, loaded, work, launcher, options):
                     summary.add(graded)
+                    advance()
             summary.show(course, console)
             follow_rubric_changes(course, names)
         else:
@@ -84,6 +85,7 @@ def grade(
             for number, row in enumerate(json_rows(course, work) if work else ()):
                 sys.stdout.write(f"{',' if number else ''}\n{json.dumps(row)}")
             sys.stdout.write("\n]\n")
+    gc.freeze()  # Or Python would sweep all its memory before it ends.
 
 
 def _cores() -> int:
@@ -94,13 +96,14 @@ def _cores() -> int:
 def _quick_imports() -> Iterator[None]:
     # The workers already fill every core, so NumPy's own threads would only get in their way.
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
-    # jsonschema takes over a second to build this optional checker of web addresses.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # jsonschema takes over a second to build its optional checkers of addresses and durations.
+    for checker in ("rfc3987_syntax", "rfc3986_validator", "isoduration"):
+        sys.modules.setdefault(checker, None)  # type: ignore[arg-type]
     # Modules are never garbage, so the collector need not search them, now or in a worker.
     gc.disable()
     try:
         yield
     finally:
         gc.freeze()
-        gc.set_threshold(50_000)  # Nor is most of what the judge works out: it is kept.
+        gc.set_threshold(200_000)  # Nor is most of what the judge works out: it is kept.
         gc.enable()

@@ -240,6 +240,8 @@ def attempts_that_may_count(
     """By assignment and student: the replaced attempts that must be graded too."""
     found = {}
     for name in assignments:
+        if not any(earlier_attempts(course, name, student) for student in course.students(name)):
+            continue
         with suppress(Refusal):  # It need not hold up grading. Export will name it.
             hand_ins = HandIns(course, gradebook, name)
             for hand_in in hand_ins.present:

@@ -8,6 +8,7 @@ from typing import Any
 
 import nbformat
 from jsonschema.validators import validator_for
+from nbformat import reader
 from nbgrader import preprocessors as steps
 from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.nbgraderformat.common import BaseMetadataValidator
@@ -101,7 +102,7 @@ def _master(course: Course, assignment: str, path: Path) -> Master:
     ids = {"assignment": assignment, "notebook": path.stem, "student": "."}
     resources = {"nbgrader": ids, "metadata": {"path": str(path.parent)}}
     try:
-        notebook = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
+        notebook = nbformat.convert(reader.reads(path.read_text("utf-8-sig")), 4)
         language = notebook.metadata.get("kernelspec", {}).get("language", "python")
         if language != "python":
             raise ValueError(f"it is in {language}, and the sandbox runs only Python")

@@ -36,16 +36,15 @@ EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 def grade_submission(
     course: Course, assignment: Assignment, student: str, launcher: Launcher
 ) -> Result:
-    """Write the autograded folder, and return the result for the gradebook."""
+    """Write the autograded folder, and return the result, less the digests of the tests."""
     work = assignment.name, student
     # The digests come first, so that a file which changes meanwhile leaves the result stale.
     result = Result(
         *work,
         course.submission_digest(*work),
-        course.tests_digest(*work),
+        tests_digest="",
         notebooks=[],
         content_digest=course.submission_digest(*work, content_digest),
-        grader_digest=course.tests_digest(*work, wording=True),
     )
     files: dict[str, Path] = {}
     own: dict[str, Path] = {}

@@ -34,7 +34,7 @@ class Summary:
         self._blank: Lines = {}
         self._changes: Lines = {}
         self._libraries: dict[str, set[str]] = defaultdict(set)
-        self._notes: list[str] = []
+        self._notes: set[tuple[str, int, str]] = set()
         self._lost = 0
 
     def add(self, graded: Graded) -> None:
@@ -59,7 +59,8 @@ class Summary:
             self._libraries[library].add(result.student)
 
     def add_notes(self, assignment: str, sentences: list[str]) -> None:
-        self._notes += [f"{assignment}: {sentence}" for sentence in sentences]
+        """Several workers may say the same, in any order."""
+        self._notes |= {(assignment, *numbered) for numbered in enumerate(sentences)}
 
     def show(self, course: Course, console: Console) -> None:
         """What needs a person comes last, where it stays on the screen."""
@@ -74,8 +75,8 @@ class Summary:
             for name, users in sorted(self._libraries.items(), key=lambda p: (-len(p[1]), p[0])):
                 console.print(f"  {name}: {len(users)} student{'s' * (len(users) > 1)}")
             console.print("Install those that you know and trust, and grade again.\n")
-        for sentence in self._notes:
-            console.print(sentence)
+        for assignment, _, sentence in sorted(self._notes):
+            console.print(f"{assignment}: {sentence}")
         if self._lost:
             console.print(
                 f"The gradebook had lost {self._lost} of the graded submissions. Their automatic "

@@ -53,7 +53,7 @@ def label_of_an_answer(master: Master, cell: Cell) -> list[Slot]:
 
 
 def same_text(master: Master, cell: Cell) -> list[Slot]:
-    return [slot for slot in master.slots if slot.released.text == cell.text]
+    return master.having("text", cell.text)
 
 
 def label_of_a_given_cell(master: Master, cell: Cell) -> list[Slot]:
@@ -176,8 +176,7 @@ def _settle(matching: Matching, slot: Slot, cell: Cell) -> None:
 
 
 def _labelled_as(master: Master, cell: Cell) -> list[Slot]:
-    by_label = [s for s in master.slots if cell.grade_id and s.released.grade_id == cell.grade_id]
-    return by_label or [slot for slot in master.slots if cell.id and slot.released.id == cell.id]
+    return master.having("grade_id", cell.grade_id) or master.having("id", cell.id or None)
 
 
 def _last_above_the_test(matching: Matching, slot: Slot, cells: list[Cell]) -> list[Cell]:

@@ -2,11 +2,12 @@
 
 import ast
 import builtins
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from itertools import product
 from typing import Any, Protocol
 
 from autograder.notebooks.cells import Cell
@@ -85,11 +86,11 @@ class Slot:
     def metadata(self) -> dict[str, Any]:
         return self.json["metadata"].get("nbgrader", {})
 
-    @property
+    @cached_property
     def is_code(self) -> bool:
         return self.released.kind == "code"
 
-    @property
+    @cached_property
     def points(self) -> float | None:
         graded = self.metadata.get("grade") or self.metadata.get("task")
         return float(self.metadata["points"]) if graded else None
@@ -102,7 +103,7 @@ class Slot:
             return Role.TEST
         return Role.LOCKED if self.metadata.get("locked") or self.points is not None else Role.FREE
 
-    @property
+    @cached_property
     def is_picture(self) -> bool:
         """Such a cell only draws, so grading need not run it."""
         return self.role is Role.LOCKED and "picture" in self.json["metadata"].get("tags", ())
@@ -160,6 +161,17 @@ class Master:
         owners = Counter(name for slot in self.answers for name in slot.tested)
         self.reused = frozenset(name for name, count in owners.items() if count > 1)
         """Names that more than one exercise defines."""
+
+    def having(self, field: str, value: str | None) -> list[Slot]:
+        """The slots that were released with this `grade_id`, `id` or `text`."""
+        return [] if value is None else self._index.get((field, value), [])
+
+    @cached_property
+    def _index(self) -> dict[tuple[str, str], list[Slot]]:
+        index = defaultdict(list)
+        for slot, field in product(self.slots, ("grade_id", "id", "text")):
+            index[field, getattr(slot.released, field)].append(slot)
+        return index
 
     @cached_property
     def imports(self) -> set[str]:

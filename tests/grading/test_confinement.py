@@ -241,6 +241,7 @@ def test_it_refuses_if_the_model_answer_fails_only_in_the_sandbox(tmp_path):
     source.wrap(FIRST, "import os\nos.system('true') and 1 / 0\n")
     room.submit("ann", room.assign(source.notebook)[0]())
     assert f"hw's own solution fails in it: {FIRST}" in room.grade(succeeds=False).stderr
+    assert room.result("ann") is None and not (room.root / "autograded" / "ann").exists()
 
 
 def test_a_check_has_the_time_that_it_has_in_a_notebook(tmp_path):

@@ -1,0 +1,156 @@
+"""The processes that grade side by side. They write graded copies, but never the gradebook."""
+
+import multiprocessing
+import os
+import queue
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import groupby, islice
+from operator import itemgetter
+
+from autograder.course_folder import Course
+from autograder.errors import Refusal
+from autograder.grading.assignment import Assignment
+from autograder.grading.results import NeedsReview, Result
+from autograder.grading.submission import grade_submission
+from autograder.grading.trial import try_model_answer
+from autograder.sandbox.launch import Launcher
+from autograder.sandbox.limits import JUDGING_SECONDS
+
+Work = tuple[str, str]
+"""An assignment and a student."""
+
+SHARE = 20
+"""The most submissions that a worker takes at a time, and that go into one transaction."""
+
+
+@dataclass
+class Share:
+    """Some submissions to one assignment, with a result for each of their attempts."""
+
+    assignment: str
+    notes: list[str]
+    """From the trial of the assignment's own solutions."""
+    results: dict[Work, list[Result]] = field(default_factory=dict)
+
+
+@dataclass
+class _Worker:
+    course: Course
+    assignments: dict[str, Assignment]
+    attempts: dict[Work, list[Course]]
+    launcher: Launcher
+    trials: dict[str, list[str]] = field(default_factory=dict)
+
+    def grade(self, work: list[Work]) -> Share:
+        """Each worker tries the solutions itself: its judge needs the right outputs anyway."""
+        name = work[0][0]
+        assignment = self.assignments[name]
+        if name not in self.trials:
+            _allow_judging_time()
+            self.trials[name] = try_model_answer(self.course, assignment, self.launcher)
+        share = Share(name, self.trials[name])
+        for pair in work:
+            _allow_judging_time()
+            share.results[pair] = [
+                grade_submission(attempt, assignment, pair[1], self.launcher)
+                for attempt in self.attempts[pair]
+            ]
+        return share
+
+
+_worker: _Worker
+
+
+@contextmanager
+def grading(
+    course: Course,
+    assignments: dict[str, Assignment],
+    attempts: dict[Work, list[Course]],
+    launcher: Launcher,
+    jobs: int,
+) -> Iterator[Iterator[Share]]:
+    """Start the workers, and give their shares as they finish.
+
+    Call it with no database connection open, or they would inherit it.
+    """
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    count = min(jobs, len(attempts)) or 1
+    worker = _Worker(course, assignments, attempts, launcher)
+    pool = ProcessPoolExecutor(count, context, _start, (worker,))
+    others = set(multiprocessing.active_children())
+    try:
+        yield _as_finished(pool, shares_of(list(attempts), count), 3 * count)
+    except BrokenProcessPool:
+        raise Refusal("A grading process was killed; grade again to go on.") from None
+    finally:
+        for process in set(multiprocessing.active_children()) - others:
+            process.kill()
+        pool.shutdown(cancel_futures=True)
+
+
+def shares_of(work: list[Work], jobs: int = 1) -> Iterator[list[Work]]:
+    """Runs of one assignment, since a worker keeps what its judge has worked out.
+
+    They shrink towards the end, so that the workers finish together. The last assignment is then
+    judged in several workers, so the order is reversed: the earliest are the quickest to judge.
+    """
+    left = len(work)
+    for _, pairs in groupby(sorted(work, key=itemgetter(0), reverse=True), key=itemgetter(0)):
+        while share := list(islice(pairs, min(SHARE, left // jobs) or 1)):
+            left -= len(share)
+            yield share
+
+
+def _as_finished(
+    pool: ProcessPoolExecutor, shares: Iterator[list[Work]], ahead: int
+) -> Iterator[Share]:
+    """Only a few tasks exist at a time, so memory does not grow with the class."""
+    done: queue.SimpleQueue[Future[Share]] = queue.SimpleQueue()
+
+    def submit(count: int) -> int:
+        futures = [pool.submit(_grade, share) for share in islice(shares, count)]
+        for future in futures:
+            future.add_done_callback(done.put)
+        return len(futures)
+
+    def results(pending: int) -> Iterator[Share]:
+        while pending:
+            future = done.get()
+            pending += submit(1) - 1
+            yield future.result()
+
+    return results(submit(ahead))
+
+
+def _start(worker: _Worker) -> None:
+    global _worker
+    _worker = worker
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _grade(work: list[Work]) -> Share:
+    return _worker.grade(work)
+
+
+def _allow_judging_time() -> None:
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPROF, _give_up)
+        signal.setitimer(signal.ITIMER_PROF, JUDGING_SECONDS)
+
+
+def _give_up(*args: object) -> None:
+    raise NeedsReview("took too long to judge")
