@@ -103,6 +103,7 @@ def _restore_exchange(site: Site, backup: Backup) -> None:
             target = site.exchange / entry.relative_to(closed)
             if target.parent.is_dir() and not os.path.lexists(target):
                 entry.rename(target)
+    os.utime(site.exchange / COURSE_ID)  # Or `collect` would take this for the students' doing.
 
 
 def _catch_up(site: Site, clone: Path, wanted: Enrolment) -> None:

@@ -38,3 +38,5 @@ class Download:
     """Oldest first."""
     unplaced: list[str]
     """A sentence for each entry that has no certain owner."""
+    redated: list[str] = field(default_factory=list)
+    """A sentence for each that counts from later than it says."""

@@ -25,6 +25,7 @@ class Collected:
     unplaced: list[str]
     namesakes: list[str]
     """Moodle students whom only a worksheet can tell apart from one week to the next."""
+    redated: list[str]
 
     def tally(self, origin: str) -> str:
         outcomes = Counter(p.outcome for p in self.placed)
@@ -36,6 +37,7 @@ class Collected:
         placed = self.placed
         return {
             "Marked late": [p.student for p in placed if p.late],
+            "Changed after it was handed in, so it counts from then": self.redated,
             "Resubmitted; the earlier attempt is kept in submitted/STUDENT/.history": [
                 p.student for p in placed if p.outcome == RESUBMITTED
             ],
@@ -74,7 +76,7 @@ def collect_download(
         name_students(gradebook, receipts, rows_of(listed, receipts, aliases) if listed else {})
     unsure = not listed and download.lms == MOODLE
     namesakes = {s for s, attempt in attempts if unsure and folders.has_namesake(attempt)}
-    return Collected(placed, download.unplaced, sorted(namesakes))
+    return Collected(placed, download.unplaced, sorted(namesakes), download.redated)
 
 
 def must_cover(sheet: Sheet, download: Download) -> None:

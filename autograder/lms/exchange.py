@@ -2,7 +2,8 @@
 
 import os
 import re
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
+from itertools import islice
 from pathlib import Path
 
 from nbgrader.exchange.default import ExchangeCollect
@@ -10,9 +11,12 @@ from nbgrader.exchange.default import ExchangeCollect
 from autograder.course_folder import Course
 from autograder.errors import Refusal
 from autograder.hub import ngshare
-from autograder.lms.archive import files_in
+from autograder.lms.archive import STUDENT, files_in
 from autograder.lms.attempts import HUB, Attempt, Download
 from autograder.times import read_time
+
+COPYING = timedelta(minutes=5)
+"""The time allowed for writing a submission's files, and for a file server's clock."""
 
 
 def from_exchange(course: Course, assignment: str) -> Download:
@@ -28,7 +32,7 @@ def from_exchange(course: Course, assignment: str) -> Download:
         )
     pattern = re.compile(rf"(.+?)\+{re.escape(assignment)}\+(.+?)(?:\+[\w=-]{{12}})?")
     found: list[tuple[datetime, str, Path]] = []
-    unplaced = []
+    unplaced, redated = [], []
     for path in sorted(inbound.iterdir()):
         if not (match := pattern.fullmatch(path.name)):
             continue
@@ -42,6 +46,9 @@ def from_exchange(course: Course, assignment: str) -> Download:
             unplaced.append(f"{path.name}: it is not a folder.")
         elif settings.check_owner and not _made_by(path, user):
             unplaced.append(f"{path.name}: it belongs to another account than {user}.")
+        elif changed := _changed_later(path, time):
+            found.append((changed, user, path))
+            redated.append(f"{path.name}: changed at {changed:%Y-%m-%d %H:%M} UTC.")
         else:
             found.append((time, user, path))
 
@@ -52,7 +59,27 @@ def from_exchange(course: Course, assignment: str) -> Download:
         except Refusal as refusal:
             attempts.append(Attempt(HUB, user, "", "", time=time))
             unplaced.append(str(refusal))
-    return Download(HUB, attempts, unplaced)
+    return Download(HUB, attempts, unplaced, redated)
+
+
+def _changed_later(folder: Path, named: datetime) -> datetime | None:
+    """When a student last renamed or edited a submission, if that was after handing it in.
+
+    The folder stays theirs, but nobody can set a file's time of change. Moving or restoring the
+    whole exchange sets it anew, and then it tells nothing about what came before.
+    """
+    if folder.stat().st_uid == os.getuid():
+        return None
+    inside = (Path(at, name) for at, folders, files in os.walk(folder) for name in folders + files)
+    changed = max(map(_time_of_change, [folder, *islice(inside, STUDENT.files)]))
+    return changed if changed - COPYING > max(named, _time_of_change(folder.parents[1])) else None
+
+
+def _time_of_change(path: Path) -> datetime:
+    try:
+        return datetime.fromtimestamp(path.lstat().st_ctime, UTC).replace(tzinfo=None)
+    except OSError:  # Its owner has shut or removed it, which changed the folder above.
+        return datetime.min
 
 
 def _made_by(path: Path, user: str) -> bool:

@@ -5,7 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
-from datetime import datetime
+import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -65,6 +66,45 @@ def test_a_submission_in_another_students_name_is_not_placed(teacher, hub, tmp_p
     monkeypatch.setattr(os, "getuid", lambda: Path().stat().st_uid + 1)
     assert "another account than ana" in teacher.run("collect", A)
     assert teacher.submitted() == {}
+
+
+def backdate(folder):
+    user, name, _, *rest = folder.name.split("+")
+    folder.rename(folder.with_name("+".join([user, name, "2020-01-01 00:00:00.0 UTC", *rest])))
+
+
+def restore(folder):
+    shutil.copytree(folder, folder.parents[2] / folder.name)
+    shutil.rmtree(folder)
+    (folder.parents[2] / folder.name).rename(folder)
+    os.utime(folder.parents[1])
+
+
+@pytest.mark.parametrize(
+    ("change", "by_a_student", "counts_from_then"),
+    [
+        (lambda folder: None, True, False),
+        (backdate, True, True),
+        (lambda folder: (folder / NOTEBOOK).write_bytes(b"more"), True, True),
+        (lambda folder: os.utime(folder / NOTEBOOK, (0, 0)), True, True),
+        (restore, True, False),
+        (backdate, False, False),
+    ],
+)
+def test_a_submission_counts_from_its_owners_last_change(
+    teacher, hub, tmp_path, monkeypatch, change, by_a_student, counts_from_then
+):
+    student = Path().owner()
+    submit(hub, tmp_path, student, NOTEBOOK, b"work")
+    monkeypatch.setattr("autograder.lms.exchange.COPYING", timedelta(seconds=1))
+    if by_a_student:
+        monkeypatch.setattr(os, "getuid", lambda: Path().stat().st_uid + 1)
+    time.sleep(1.2)
+    before = datetime.now(UTC).replace(tzinfo=None) - timedelta(seconds=0.1)
+    change(*(tmp_path / "exchange/descent/inbound").iterdir())
+    assert ("so it counts from then" in teacher.run("collect", A)) == counts_from_then
+    assert (Course.here().timestamp(A, student) > before) == counts_from_then
+    assert "1 unchanged" in teacher.run("collect", A)
 
 
 def nbgrader(*words):
