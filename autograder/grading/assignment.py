@@ -2,20 +2,16 @@
 
 import json
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import nbformat
-from jsonschema.validators import validator_for
 from nbformat import reader
 from nbgrader import preprocessors as steps
-from nbgrader.nbgraderformat import MetadataValidator
-from nbgrader.nbgraderformat.common import BaseMetadataValidator
 
 from autograder.course_folder import Course
 from autograder.errors import Refusal
 from autograder.exams.folder import is_exam
+from autograder.nbgrader_plugins.metadata_rules import MetadataRules
 from autograder.notebooks.master import Check, Master, Role
 from autograder.notebooks.recognise import Recogniser, marks_of_files
 from utils.checks.registry import find
@@ -79,25 +75,6 @@ def load_assignments(course: Course, names: list[str]) -> list[Assignment]:
     return assignments
 
 
-class _SchemaOnce(BaseMetadataValidator):
-    """nbgrader's own class validates the schema itself again for every cell."""
-
-    @cached_property
-    def _validator(self) -> Any:
-        return validator_for(self.schema)(self.schema)
-
-    def validate_cell(self, cell: nbformat.NotebookNode) -> None:
-        labels = cell.metadata.get("nbgrader")
-        if labels is not None and labels.get("schema_version") == self.schema_version:
-            self._validator.validate(labels)
-        else:
-            super().validate_cell(cell)
-
-
-class _MetadataRules(MetadataValidator, _SchemaOnce):
-    """Those of `CheckCellMetadata`."""
-
-
 def _master(course: Course, assignment: str, path: Path) -> Master:
     ids = {"assignment": assignment, "notebook": path.stem, "student": "."}
     resources = {"nbgrader": ids, "metadata": {"path": str(path.parent)}}
@@ -106,7 +83,7 @@ def _master(course: Course, assignment: str, path: Path) -> Master:
         language = notebook.metadata.get("kernelspec", {}).get("language", "python")
         if language != "python":
             raise ValueError(f"it is in {language}, and the sandbox runs only Python")
-        _MetadataRules().validate_nb(notebook)
+        MetadataRules().validate_nb(notebook)
         for step in TO_MASTER:
             notebook, resources = step(config=course.config).preprocess(notebook, resources)
         with_hidden_tests = json.loads(json.dumps(notebook))

@@ -15,18 +15,19 @@ def _load_jupyter_server_extension(server: Any) -> None:
     from jupyter_server.utils import url_path_join
     from nbgrader.apps.baseapp import NbGrader
 
-    from autograder.hub.server import activity, formgrader, limit_watch, saving, windows
+    from autograder.hub.server import activity, limit_watch, windows
+    from autograder.nbgrader_plugins import formgrader_links, submit_button
 
     if server.jpserver_extensions.get("nbgrader.server_extensions.formgrader"):
-        formgrader.add_ways_out()
+        formgrader_links.add_ways_out()
     else:
         NbGrader.load_cwd_config = False  # A student's ~/nbgrader_config.py would run in here.
 
     open_windows = server.web_app.settings[windows.SETTING] = windows.OpenWindows()
     handlers = {
         "descent/window": windows.WindowSocket,
-        "descent/save": saving.SaveHandler,
-        "assignments/(submit)": saving.SubmitHandler,
+        "descent/save": submit_button.SaveHandler,
+        "assignments/(submit)": submit_button.SubmitHandler,
     }
     routes = [(url_path_join(server.base_url, path), kind) for path, kind in handlers.items()]
     server.web_app.add_handlers(".*$", routes)
