@@ -235,13 +235,11 @@ class HandIns:
 
 
 def attempts_that_may_count(
-    course: Course, gradebook: api.Gradebook, assignments: list[str]
+    course: Course, gradebook: api.Gradebook, work: list[tuple[str, str]]
 ) -> dict[tuple[str, str], list[EarlierAttempt]]:
     """By assignment and student: the replaced attempts that must be graded too."""
     found = {}
-    for name in assignments:
-        if not any(earlier_attempts(course, name, student) for student in course.students(name)):
-            continue
+    for name in {name for name, student in work if earlier_attempts(course, name, student)}:
         with suppress(Refusal):  # It need not hold up grading. Export will name it.
             hand_ins = HandIns(course, gradebook, name)
             for hand_in in hand_ins.present:

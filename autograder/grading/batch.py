@@ -59,7 +59,7 @@ def grade_class(
     by_name = {assignment.name: assignment for assignment in assignments}
     # Opening an old gradebook upgrades it, from files that the workers are about to replace.
     with course.gradebook() as gradebook:
-        earlier = attempts_that_may_count(course, gradebook, list(by_name))
+        earlier = attempts_that_may_count(course, gradebook, work)
     changed: dict[Work, list[Course]] = {}
     for name, student in work:
         for attempt in (course, *earlier.get((name, student), ())):

@@ -57,6 +57,10 @@ def _copy(value: Any) -> Any:
         return value.copy("K")
     if type(value) in (list, tuple):
         return type(value)(map(_copy, value))
+    if type(value) is np.random.Generator and type(value.bit_generator) is np.random.PCG64:
+        bits = np.random.PCG64(copy.copy(value.bit_generator.seed_seq))  # type: ignore[arg-type]
+        bits.state = value.bit_generator.state
+        return np.random.Generator(bits)
     return value if type(value) in (int, float, bool, str) else copy.deepcopy(value)
 
 
