@@ -135,14 +135,19 @@ class Course:
     def is_stale(self, result: Result) -> bool:
         """Whether the work or its tests have changed since, in a way that could alter a score."""
         work = result.assignment, result.student
-        if result.submission_digest != self.submission_digest(*work) and (
-            result.content_digest != self.submission_digest(*work, content_digest)
-        ):
+        if self.is_of_other_work(result):
             return True
         if result.version == 1:
             sources = self.source(result.assignment).glob("*.ipynb")
             return not all(same_tests(p, self.autograded(*work) / p.name) for p in sources)
         return result.tests_digest != self.tests_digest(*work)
+
+    def is_of_other_work(self, result: Result) -> bool:
+        """Whether the submission has changed since, by more than being opened."""
+        work = result.assignment, result.student
+        return result.submission_digest != self.submission_digest(*work) and (
+            result.content_digest != self.submission_digest(*work, content_digest)
+        )
 
     def submission_digest(
         self, assignment: str, student: str, digest: Callable[[dict[str, Path]], str] = digest_of

@@ -47,7 +47,6 @@ def grade(
             from rich.console import Console
 
             from autograder.course_folder import Course
-            from autograder.grading.assignment import load_assignments
             from autograder.grading.batch import Options, grade_class, sole_grader
             from autograder.grading.summary import Summary, json_rows, progress_bar
             from autograder.marking.rubric_changes import follow_rubric_changes
@@ -68,12 +67,11 @@ def grade(
         if work:
             if sandbox:
                 sandbox.must_hide(course.root)
-            loaded = load_assignments(course, list(dict.fromkeys(name for name, _ in work)))
             summary = Summary()
             launcher = sandbox or Unconfined()
             with sole_grader(course), progress_bar(len(work)) as advance:
                 options = Options(jobs or _cores(), force, summary.add_notes)
-                for graded in grade_class(course, loaded, work, launcher, options):
+                for graded in grade_class(course, work, launcher, options):
                     summary.add(graded)
                     advance()
             summary.show(course, console)

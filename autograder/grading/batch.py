@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib.machinery import PathFinder
 
 from filelock import FileLock, Timeout
@@ -13,11 +14,15 @@ from autograder.errors import Refusal
 from autograder.gradebook.deductions import store_deductions
 from autograder.gradebook.hand_ins import attempts_that_may_count
 from autograder.gradebook.record import Graded, Recorder
-from autograder.grading.assignment import Assignment
+from autograder.grading.assignment import Assignment, load_assignments
+from autograder.grading.meanwhile import meanwhile
 from autograder.grading.results import Result
 from autograder.grading.trial import try_grants
 from autograder.grading.workers import Work, grading, shares_of
 from autograder.sandbox.launch import Launcher, Sandbox
+
+Digests = dict[Work, tuple[str, str]]
+"""Each result's `tests_digest` and `grader_digest`."""
 
 
 @contextmanager
@@ -49,13 +54,11 @@ class Options:
 
 
 def grade_class(
-    course: Course,
-    assignments: list[Assignment],
-    work: list[Work],
-    launcher: Launcher,
-    options: Options,
+    course: Course, work: list[Work], launcher: Launcher, options: Options
 ) -> Iterator[Graded]:
     """Each (assignment, student)'s result, once it is recorded."""
+    digests = meanwhile(partial(_digests, course, work))
+    assignments = load_assignments(course, list(dict.fromkeys(name for name, _ in work)))
     by_name = {assignment.name: assignment for assignment in assignments}
     # Opening an old gradebook upgrades it, from files that the workers are about to replace.
     with course.gradebook() as gradebook:
@@ -63,17 +66,12 @@ def grade_class(
     changed: dict[Work, list[Course]] = {}
     for name, student in work:
         for attempt in (course, *earlier.get((name, student), ())):
-            if options.force or not _is_current(attempt, by_name[name], student):
+            if options.force or not _is_current(attempt, by_name[name], student, digests):
                 changed.setdefault((name, student), []).append(attempt)
     if changed and isinstance(launcher, Sandbox):
         try_grants(course, launcher)
 
     with grading(course, by_name, changed, launcher, options.jobs) as shares:
-        # While the workers start, and before anyone has had time to edit the source.
-        digests = {
-            pair: (course.tests_digest(*pair), course.tests_digest(*pair, wording=True))
-            for pair in changed
-        }
 
         def batches() -> Iterator[tuple[str, list[Graded]]]:
             for pairs in shares_of([pair for pair in work if pair not in changed]):
@@ -84,7 +82,7 @@ def grade_class(
                 graded = []
                 for pair, results in share.results.items():
                     for result in results:
-                        result.tests_digest, result.grader_digest = digests[pair]
+                        result.tests_digest, result.grader_digest = digests()[pair]
                     graded.append(_latest(course, pair, zip(changed[pair], results)))
                 yield share.assignment, graded
 
@@ -114,14 +112,24 @@ def _latest(course: Course, pair: Work, attempts: Iterable[tuple[Course, Result]
     return Graded(latest, previous)
 
 
-def _is_current(course: Course, assignment: Assignment, student: str) -> bool:
+def _digests(course: Course, work: list[Work]) -> Digests:
+    """Taken as the source is loaded, so that a later edit leaves the results stale."""
+    return {
+        pair: (course.tests_digest(*pair), course.tests_digest(*pair, wording=True))
+        for pair in work
+    }
+
+
+def _is_current(
+    course: Course, assignment: Assignment, student: str, digests: Callable[[], Digests]
+) -> bool:
     """Whether grading again would give the same scores, and the same words."""
     work = assignment.name, student
     result, folder = course.result(*work), course.autograded(*work)
     return (
         result is not None
         and all((folder / f"{master.name}.ipynb").exists() for master in assignment.masters)
-        and result.grader_digest == course.tests_digest(*work, wording=True)
+        and (result.tests_digest, result.grader_digest) == digests()[work]
         and not any(map(PathFinder.find_spec, result.missing_libraries))
-        and not course.is_stale(result)
+        and not course.is_of_other_work(result)
     )
