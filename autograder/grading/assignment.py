@@ -12,7 +12,7 @@ from autograder.course_folder import Course
 from autograder.errors import Refusal
 from autograder.exams.folder import is_exam
 from autograder.nbgrader_plugins.metadata_rules import MetadataRules
-from autograder.notebooks.master import Check, Master, Role
+from autograder.notebooks.master import Master
 from autograder.notebooks.recognise import Recogniser, marks_of_files
 from utils.checks.registry import find
 
@@ -90,10 +90,8 @@ def _master(course: Course, assignment: str, path: Path) -> Master:
         for step in TO_RELEASE:
             notebook, resources = step(config=course.config).preprocess(notebook, resources)
         master = Master(path.stem, with_hidden_tests, [cell.source for cell in notebook.cells])
-        for slot in master.graded:
-            for check in slot.steps if slot.role is Role.TEST else ():
-                if isinstance(check, Check):
-                    find(check.name)
+        for check in master.checks:
+            find(check.name)
     except Exception as error:  # nbformat and the preprocessors share no narrower kind.
         cause = str(error).partition("\n")[0].rstrip(".")
         raise Refusal(f"{path} cannot be used for grading: {cause}.") from error

@@ -17,6 +17,7 @@ from autograder.gradebook.record import Graded, Recorder
 from autograder.grading.assignment import Assignment, load_assignments
 from autograder.grading.meanwhile import meanwhile
 from autograder.grading.results import Result
+from autograder.grading.run import needs_of
 from autograder.grading.trial import try_grants
 from autograder.grading.workers import Work, grading, shares_of
 from autograder.sandbox.launch import Launcher, Sandbox
@@ -70,6 +71,9 @@ def grade_class(
                 changed.setdefault((name, student), []).append(attempt)
     if changed and isinstance(launcher, Sandbox):
         try_grants(course, launcher)
+        for assignment in (by_name[name] for name in {name for name, _ in changed}):
+            for master in assignment.masters:
+                launcher.prepare(needs_of(master, assignment.own_modules))
 
     with grading(course, by_name, changed, launcher, options.jobs) as shares:
 

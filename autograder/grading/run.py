@@ -11,9 +11,9 @@ from typing import Any
 
 from autograder.grading.results import NeedsReview
 from autograder.notebooks.align import AlignedCell, AlignedNotebook
-from autograder.notebooks.master import Check, OwnCheck, Role, Statements
+from autograder.notebooks.master import Check, Master, OwnCheck, Role, Statements
 from autograder.notebooks.names import names_in, statements
-from autograder.sandbox.launch import Launcher
+from autograder.sandbox.launch import Launcher, Needs
 from autograder.sandbox.limits import FIGURE_BYTES, RESTARTS, Limits
 from autograder.sandbox.process import ENDED, OUT_OF_TIME, Process, Stopped
 from autograder.sandbox.replies import CellOutcome, Error, libraries_in, plain
@@ -43,9 +43,7 @@ class NotebookRun:
 
     def __call__(self, notebook: AlignedNotebook) -> None:
         """Fill in `outcomes`."""
-        self._preload = sorted(
-            m for m in notebook.master.imports if m.partition(".")[0] not in self.own_modules
-        )
+        self._needs = needs_of(notebook.master, self.own_modules)
         self._history: list[tuple[dict[str, Any], float]] = []
         self._process: Process | None = None
         self._starts, self._seconds, self._figure_bytes = 0, 0.0, 0
@@ -171,7 +169,7 @@ class NotebookRun:
                 raise NeedsReview(f"had to be stopped {RESTARTS} times")
             folder = self._cleanup.enter_context(self.folder())
             self._process = Process(
-                self.launcher, folder, self.limits.memory_mb, self._preload, self.own_modules
+                self.launcher, folder, self.limits.memory_mb, self._needs, self.own_modules
             )
             self._cleanup.callback(self._process.close)
             for request, seconds in self._history:
@@ -181,6 +179,12 @@ class NotebookRun:
                     request["stop"] = stopped.statement or request["start"]
                     break
         return self._process
+
+
+def needs_of(master: Master, own_modules: Iterable[str]) -> Needs:
+    """The assignment's own modules are left out, since a run may have edited copies."""
+    modules = sorted(m for m in master.imports if m.partition(".")[0] not in own_modules)
+    return Needs(tuple(modules), tuple((check.name, check.seed) for check in master.checks))
 
 
 def _parsed(reply: bytes) -> dict[str, Any]:

@@ -174,6 +174,12 @@ class Master:
         return index
 
     @cached_property
+    def checks(self) -> list[Check]:
+        """Those of all its tests."""
+        tests = (slot for slot in self.slots if slot.role is Role.TEST)
+        return [step for test in tests for step in test.steps if isinstance(step, Check)]
+
+    @cached_property
     def imports(self) -> set[str]:
         """The modules that the given code imports, and those that its checks need."""
         modules = set()
@@ -185,9 +191,9 @@ class Master:
                         modules |= {alias.name for alias in aliases}
                     case ast.ImportFrom(str(module), _, 0):
                         modules.add(module)
-            for step in slot.steps if slot.role is Role.TEST else ():
-                if isinstance(step, Check) and (library := find(step.name).needs):
-                    modules |= {library.module, *library.slow_parts}
+        for check in self.checks:
+            if library := find(check.name).needs:
+                modules |= {library.module, *library.slow_parts}
         return modules
 
     def _link_tests(self) -> None:

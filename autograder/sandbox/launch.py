@@ -1,5 +1,6 @@
 """Starting a process for one run: a confined fork, or a plain interpreter."""
 
+import json
 import os
 import queue
 import shutil
@@ -8,10 +9,9 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import psutil
 
@@ -45,12 +45,20 @@ class Channel(Protocol):
     def close(self) -> None: ...
 
 
+class Needs(NamedTuple):
+    """What every run of one notebook uses."""
+
+    modules: tuple[str, ...] = ()
+    checks: tuple[tuple[str, int], ...] = ()
+    """By name and seed."""
+
+
 class Launcher(Protocol):
     """Starts processes that speak the protocol of `runner.steps`."""
 
     scratch_root: str | None
 
-    def start(self, preload: Iterable[str]) -> Channel: ...
+    def start(self, needs: Needs) -> Channel: ...
 
 
 class NoSandbox(Refusal):
@@ -82,6 +90,7 @@ class Sandbox:
             raise NoSandbox(error) from error
         self.readable = confinement.readable_paths()
         self.scratch_root: str | None = tempfile.mkdtemp(prefix="descent-")
+        self._prepared: dict[Needs, socket.socket] = {}
         self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._server = subprocess.Popen(
@@ -103,23 +112,35 @@ class Sandbox:
             if folder.resolve().is_relative_to(path):
                 raise Refusal(f"Students' code may read {path}, so move the course out of it.")
 
-    def start(self, preload: Iterable[str]) -> Channel:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            try:
-                socket.send_fds(
-                    self._requests, [" ".join(["", *preload, ""]).encode()], [theirs.fileno()]
-                )
-            except OSError as error:
-                raise Refusal("The sandbox has stopped; grade again to go on.") from error
-        return _Socket(ours)
+    def prepare(self, needs: Needs) -> socket.socket:
+        """Get ready for such runs, also for the processes that are forked from this one later."""
+        if needs not in self._prepared:
+            self._prepared[needs] = _fork(self._requests, socket.SOCK_SEQPACKET)
+            with suppress(ConnectionError):  # The first run will say so.
+                self._prepared[needs].send(json.dumps(needs).encode())
+        return self._prepared[needs]
+
+    def start(self, needs: Needs) -> Channel:
+        return _Socket(_fork(self.prepare(needs), socket.SOCK_STREAM))
 
     def close(self) -> None:
         """The server then ends its forks and deletes their scratch folders."""
         self._requests.shutdown(socket.SHUT_RDWR)
-        self._requests.close()
+        for requests in (self._requests, *self._prepared.values()):
+            requests.close()
         if self._server.wait() and self.scratch_root:
             shutil.rmtree(self.scratch_root, ignore_errors=True)
+
+
+def _fork(server: socket.socket, kind: socket.SocketKind) -> socket.socket:
+    """A socket to a new fork of that server."""
+    ours, theirs = socket.socketpair(type=kind)
+    with theirs:
+        try:
+            socket.send_fds(server, [b"."], [theirs.fileno()])
+        except OSError as error:
+            raise Refusal("The sandbox has stopped; grade again to go on.") from error
+    return ours
 
 
 class Unconfined:
@@ -127,7 +148,7 @@ class Unconfined:
 
     scratch_root: str | None = None
 
-    def start(self, preload: Iterable[str]) -> Channel:
+    def start(self, needs: Needs) -> Channel:
         return _Pipes()
 
 

@@ -14,7 +14,7 @@ import psutil
 
 from autograder.errors import Refusal
 from autograder.sandbox import limits
-from autograder.sandbox.launch import Launcher, NoSandbox
+from autograder.sandbox.launch import Launcher, Needs, NoSandbox
 
 POLL_SECONDS = 0.05
 
@@ -37,19 +37,19 @@ class Process:
         launcher: Launcher,
         folder: Path,
         memory_mb: int,
-        preload: Iterable[str],
+        needs: Needs,
         own_modules: Iterable[str],
     ) -> None:
         self.seconds = 0.0
         """The time charged so far: computing or asleep, but not waiting for a processor."""
-        self._channel = launcher.start(preload)
+        self._channel = launcher.start(needs)
         self._scratch = folder if launcher.scratch_root else None
         self._memory = memory_mb * limits.MB
         self._buffer = bytearray()
         self._process: psutil.Process | None = None
         self._statement: int | None = None
         request = {"folder": str(folder), "memory_mb": memory_mb, "modules": list(own_modules)}
-        request["preload"] = list(preload)
+        request["preload"] = needs.modules
         try:
             hello = json.loads(self.ask(request, 0))
             if "refused" in hello:

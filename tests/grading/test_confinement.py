@@ -200,6 +200,23 @@ def test_a_run_inherits_nothing_from_the_grader_or_an_earlier_run(limited):
     assert not any(limited.scratch.iterdir())
 
 
+def test_a_run_holds_the_hidden_seeds_of_its_own_assignment_alone(tmp_path):
+    look = (
+        "import gc; gc.unfreeze()\n"
+        "held = [x for o in gc.get_objects() for x in gc.get_referents(o)]\n"
+        "held += [x for o in held if type(o) is tuple for x in o]\n"
+        "print({x for x in held if type(x) is int and x // 10 == 98765432})"
+    )
+    room = Classroom(tmp_path)
+    for assignment, seed in (("a", "987654321"), ("hw", "987654322"), ("z", "987654323")):
+        source = Paper(three_points())
+        source.set(f"{FIRST}_check", source[f"{FIRST}_check"].source.replace("7777", seed))
+        solved, _ = room.assign(source.notebook, assignment)
+        room.submit("ann", solved().add(look, "setup"), assignment)
+    room.grade("--jobs", "1")
+    assert printed(room, "ann").startswith("{987654322}\n")
+
+
 def test_without_a_sandbox_it_refuses_and_explains(tmp_path, monkeypatch):
     import py_landlock
 

@@ -1,15 +1,17 @@
-"""A process with the libraries loaded, which forks a confined copy of itself for each run.
+"""A process with the libraries loaded. It forks once for each notebook, and that for each run.
 
-A fork inherits memory, so this process is told only the names of modules to load. Each fork reads
-its own work from its own socket.
+A fork inherits memory, so each is told about its work through a socket of its own. A run then
+holds nothing of another assignment, or of another student.
 """
 
 import gc
+import json
 import os
 import signal
 import socket
 import sys
 from contextlib import suppress
+from typing import NoReturn
 
 import numpy as np
 from matplotlib import font_manager, pyplot
@@ -18,9 +20,10 @@ from autograder.sandbox.runner import figures
 from autograder.sandbox.runner.confinement import Confinement, library_paths
 from autograder.sandbox.runner.huge_pages import use_huge_pages
 from autograder.sandbox.runner.steps import preload, serve
+from utils.checks.exercise import cases_of
 from utils.checks.plain import encode
 from utils.checks.probe import probe
-from utils.checks.registry import by_chapter
+from utils.checks.registry import by_chapter, find
 
 PRELOAD = ("autograder.sandbox.runner.shell", "IPython.core.magics", "IPython.display")
 
@@ -46,31 +49,53 @@ def warm_up() -> None:
     encode([{"": np.float32(0)}, np.int64(0), np.bool_(0), range(0)])
 
 
+def prepare(modules: list[str], checks: list[tuple[str, int]]) -> None:
+    """Do once what every run of one notebook would do."""
+    preload(modules)
+    for name, seed in checks:
+        with suppress(Exception):
+            if not find(name).needs:
+                cases_of(find(name), seed)
+
+
+def fork_for_each(requests: socket.socket, confinement: Confinement) -> int | None:
+    """In each fork, return the socket that it was asked for with. Here, None at the end."""
+    parent = os.getpid()
+    gc.freeze()  # Or the collector would make every fork copy these pages.
+    while descriptors := socket.recv_fds(requests, 1, 1)[1]:
+        if os.fork() == 0:
+            confinement.detach(parent, keep=descriptors[0])
+            return descriptors[0]
+        os.close(descriptors[0])
+    return None
+
+
+def clear_up(scratch_root: str) -> NoReturn:
+    """End the forks, which take their own with them, and delete what they wrote."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    os.killpg(os.getpid(), signal.SIGTERM)
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    os.execv("/bin/rm", ["rm", "-rf", scratch_root])
+
+
 def main(requests: socket.socket, scratch_root: str) -> None:
     """Serve until every grader has gone, however it went, and then clear up after them."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system reaps the forks.
     confinement = Confinement()
-    loaded: set[str] = set()
     warm_up()
     use_huge_pages()
     sys.path[:] = library_paths()
-    server = os.getpid()
-    while True:
-        modules, descriptors, _, _ = socket.recv_fds(requests, 65536, 1)
-        if not descriptors:
-            os.execv("/bin/rm", ["rm", "-rf", scratch_root])
-        if new := set(modules.decode().split()) - loaded:
-            preload(sorted(new))
-            loaded |= new
-        gc.freeze()  # Or the collector would make every fork copy these pages.
-        if os.fork() == 0:
-            try:
-                confinement.detach(server, keep=descriptors[0])
-                reader, writer = open(descriptors[0], "rb"), open(descriptors[0], "wb")  # noqa: SIM115
-                serve(reader, writer, confinement.apply)
-            finally:
-                os._exit(0)
-        os.close(descriptors[0])
+    if (descriptor := fork_for_each(requests, confinement)) is None:
+        clear_up(scratch_root)
+    try:
+        runs = socket.socket(fileno=descriptor)
+        prepare(*json.loads(runs.recv(2**17)))
+        if (run := fork_for_each(runs, confinement)) is not None:
+            serve(open(run, "rb"), open(run, "wb"), confinement.apply)  # noqa: SIM115
+    finally:
+        os._exit(0)
 
 
 if __name__ == "__main__":
