@@ -1,7 +1,7 @@
 """Time `descent grade` beside an earlier commit, its floor and stock `nbgrader autograde`.
 
 Run `python -m benchmarks.grading` in a clone. It needs Linux and two cores, and takes about six
-minutes, or one with `--quick`.
+minutes, or two with `--quick`.
 """
 
 import argparse
@@ -109,11 +109,10 @@ def against_baseline(folder: Path, names: list[str], commit: str, repeats: int) 
     for name in graders:
         seconds = median(each[name].seconds for each in rounds)
         used = median(each[name].processor_seconds for each in rounds)
-        ratio = median(e[name].processor_seconds / e[commit].processor_seconds for e in rounds)
+        ratio = median(each[name].seconds / each[commit].seconds for each in rounds)
         print(
-            f"descent grade, {name}: {seconds:.1f} s, {CLASS / seconds:.1f} notebooks/s; "
-            f"{used:.1f} s of processor time, {ratio:.2f} of {commit}'s, "
-            f"{used / floor:.1f} times the code alone"
+            f"descent grade, {name}: {seconds:.1f} s, {ratio:.2f} of {commit}'s; "
+            f"{used:.1f} s of processor time, {used / floor:.1f} times the code alone"
         )
     again = run(GRADE, folder / "usual")
     print(f"Again, unchanged: {again.seconds:.1f} s; {again.processor_seconds:.1f} s of processor")
@@ -141,7 +140,8 @@ def against_stock(folder: Path, names: list[str], seconds: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--baseline", default="4d9fa79", help="the commit to compare with")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--assignment", default="*", help="a pattern, such as '03*'")
     parser.add_argument("--quick", action="store_true", help="leave out nbgrader and the 2,000")
     options = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
@@ -150,7 +150,9 @@ def main() -> None:
         (folder / "reaper").mkdir()
         (folder / "reaper" / "sitecustomize.py").write_text(REAPER)
         earlier = check_out(options.baseline, folder / "code")
-        names = sorted(path.parent.name for path in earlier.glob("source/*/*.ipynb"))
+        names = sorted(
+            path.parent.name for path in earlier.glob(f"source/{options.assignment}/*.ipynb")
+        )
         print(f"{CLASS} submissions, {len(names)} assignments, load {os.getloadavg()[0]:.1f}.")
         seconds = against_baseline(folder, names, options.baseline, options.repeats)
         if options.quick:

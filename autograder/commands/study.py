@@ -8,7 +8,6 @@ import typer
 
 from autograder.lab import FIRST_LESSON, open_lab
 from autograder.places import DEFAULT_WORKSPACE, MATERIALS, nearest_workspace
-from autograder.workspace import is_assignment, lay_out
 
 
 def study(
@@ -32,6 +31,8 @@ def study(
 
     Run it again at any time. It never overwrites your work.
     """
+    from autograder.workspace import is_assignment, lay_out
+
     workspace = (folder or nearest_workspace() or Path(DEFAULT_WORKSPACE)).absolute()
     changes = lay_out(MATERIALS, workspace, lessons_only, merge)
 

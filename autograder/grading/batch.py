@@ -76,6 +76,7 @@ def grade_class(
                 launcher.prepare(needs_of(master, assignment.own_modules))
 
     with grading(course, by_name, changed, launcher, options.jobs) as shares:
+        digests()  # Where no fork has taken them, this is the moment.
 
         def batches() -> Iterator[tuple[str, list[Graded]]]:
             for pairs in shares_of([pair for pair in work if pair not in changed]):
