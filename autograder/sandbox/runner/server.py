@@ -42,7 +42,7 @@ def warm_up() -> None:
         font_manager._get_font.cache_clear()  # type: ignore[attr-defined]
     preload(PRELOAD)
     # A fork that evicts one of matplotlib's names from this cache has to copy the name's page.
-    sys._clear_type_cache()
+    getattr(sys, "_clear_internal_caches" if sys.version_info >= (3, 13) else "_clear_type_cache")()
     for task in (task for tasks in by_chapter().values() for task in tasks if not task.needs):
         with suppress(Exception):  # A fault in a check shows when it is used.
             probe(task.name, _stub)
