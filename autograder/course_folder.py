@@ -39,7 +39,8 @@ class Course:
         )
         self.exchange_zone: str = self.config.Exchange.get("timezone", "UTC")
         self._paper_owners: dict[str, dict[str, str | None]] = {}
-        self._source_digests: dict[tuple[Path, bool], str] = {}
+        self.tests_digests: dict[tuple[Path, bool], str] = {}
+        """Those that `tests_digest` has worked out, here or in a fork."""
 
     @classmethod
     def here(cls) -> "Course":
@@ -135,19 +136,14 @@ class Course:
     def is_stale(self, result: Result) -> bool:
         """Whether the work or its tests have changed since, in a way that could alter a score."""
         work = result.assignment, result.student
-        if self.is_of_other_work(result):
+        if result.submission_digest != self.submission_digest(*work) and (
+            result.content_digest != self.submission_digest(*work, content_digest)
+        ):
             return True
         if result.version == 1:
             sources = self.source(result.assignment).glob("*.ipynb")
             return not all(same_tests(p, self.autograded(*work) / p.name) for p in sources)
         return result.tests_digest != self.tests_digest(*work)
-
-    def is_of_other_work(self, result: Result) -> bool:
-        """Whether the submission has changed since, by more than being opened."""
-        work = result.assignment, result.student
-        return result.submission_digest != self.submission_digest(*work) and (
-            result.content_digest != self.submission_digest(*work, content_digest)
-        )
 
     def submission_digest(
         self, assignment: str, student: str, digest: Callable[[dict[str, Path]], str] = digest_of
@@ -171,14 +167,14 @@ class Course:
         With `wording`, it also changes with what the checks say, and with the grader itself.
         """
         key = self.source(assignment, student), wording
-        if key not in self._source_digests:
+        if key not in self.tests_digests:
             files = self.source_files(assignment, student)
             parts = [source_digest(files, wording), repr(self.limits)]
             if is_exam(self.root, assignment):
                 parts.append(exam_digest(self.root, assignment, engine=wording))
                 parts.append(self.paper_owner(assignment, student) or "")
-            self._source_digests[key] = hashlib.sha256("".join(parts).encode()).hexdigest()
-        return self._source_digests[key]
+            self.tests_digests[key] = hashlib.sha256("".join(parts).encode()).hexdigest()
+        return self.tests_digests[key]
 
     def gradebook(self) -> AbstractContextManager[Gradebook]:
         """nbgrader's gradebook, created if need be."""

@@ -6,6 +6,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib.machinery import PathFinder
+from itertools import chain, product
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
@@ -19,11 +21,8 @@ from autograder.grading.meanwhile import meanwhile
 from autograder.grading.results import Result
 from autograder.grading.run import needs_of
 from autograder.grading.trial import try_grants
-from autograder.grading.workers import Work, grading, shares_of
+from autograder.grading.workers import Share, Work, grading, shares_of
 from autograder.sandbox.launch import Launcher, Sandbox
-
-Digests = dict[Work, tuple[str, str]]
-"""Each result's `tests_digest` and `grader_digest`."""
 
 
 @contextmanager
@@ -64,10 +63,12 @@ def grade_class(
     # Opening an old gradebook upgrades it, from files that the workers are about to replace.
     with course.gradebook() as gradebook:
         earlier = attempts_that_may_count(course, gradebook, work)
+    if any(course.result_path(*pair).exists() for pair in work):  # Or the workers need not wait.
+        course.tests_digests |= digests()
     changed: dict[Work, list[Course]] = {}
     for name, student in work:
         for attempt in (course, *earlier.get((name, student), ())):
-            if options.force or not _is_current(attempt, by_name[name], student, digests):
+            if options.force or not _is_current(attempt, by_name[name], student):
                 changed.setdefault((name, student), []).append(attempt)
     if changed and isinstance(launcher, Sandbox):
         try_grants(course, launcher)
@@ -76,27 +77,15 @@ def grade_class(
                 launcher.prepare(needs_of(master, assignment.own_modules))
 
     with grading(course, by_name, changed, launcher, options.jobs) as shares:
-        digests()  # Where no fork has taken them, this is the moment.
-
-        def batches() -> Iterator[tuple[str, list[Graded]]]:
-            for pairs in shares_of([pair for pair in work if pair not in changed]):
-                stored = filter(None, (course.result(*pair) for pair in pairs))
-                yield pairs[0][0], [Graded(result, result) for result in stored]
-            for share in shares:
-                options.on_notes(share.assignment, share.notes)
-                graded = []
-                for pair, results in share.results.items():
-                    for result in results:
-                        result.tests_digest, result.grader_digest = digests()[pair]
-                    graded.append(_latest(course, pair, zip(changed[pair], results)))
-                yield share.assignment, graded
-
+        course.tests_digests |= digests()
+        unchanged = [pair for pair in work if pair not in changed]
+        batches = chain(_stored(course, unchanged), _anew(course, changed, shares, options))
         with course.gradebook() as gradebook:
             recorders = {name: Recorder(course, gradebook, a) for name, a in by_name.items()}
             for name, recorder in recorders.items():
                 options.on_notes(name, recorder.reweighted)
             left = Counter(name for name, _ in work)
-            for name, batch in batches():
+            for name, batch in batches:
                 _record(course, recorders[name], batch)
                 left[name] -= len(batch)
                 if not left[name]:
@@ -105,10 +94,27 @@ def grade_class(
                 yield from batch
 
 
+def _stored(course: Course, work: list[Work]) -> Iterator[tuple[str, list[Graded]]]:
+    for pairs in shares_of(work):
+        results = filter(None, (course.result(*pair) for pair in pairs))
+        yield pairs[0][0], [Graded(result, result) for result in results]
+
+
+def _anew(
+    course: Course, attempts: dict[Work, list[Course]], shares: Iterator[Share], options: Options
+) -> Iterator[tuple[str, list[Graded]]]:
+    for share in shares:
+        options.on_notes(share.assignment, share.notes)
+        done = share.results.items()
+        yield share.assignment, [_latest(course, p, zip(attempts[p], each)) for p, each in done]
+
+
 def _latest(course: Course, pair: Work, attempts: Iterable[tuple[Course, Result]]) -> Graded:
     """The latest attempt goes to the gradebook. An earlier one has only its result's file."""
     latest = previous = course.result(*pair)
     for attempt, result in attempts:
+        result.tests_digest = course.tests_digest(*pair)
+        result.grader_digest = course.tests_digest(*pair, wording=True)
         if attempt is course:
             latest = result
         else:
@@ -117,24 +123,21 @@ def _latest(course: Course, pair: Work, attempts: Iterable[tuple[Course, Result]
     return Graded(latest, previous)
 
 
-def _digests(course: Course, work: list[Work]) -> Digests:
+def _digests(course: Course, work: list[Work]) -> dict[tuple[Path, bool], str]:
     """Taken as the source is loaded, so that a later edit leaves the results stale."""
-    return {
-        pair: (course.tests_digest(*pair), course.tests_digest(*pair, wording=True))
-        for pair in work
-    }
+    for pair, wording in product(work, (False, True)):
+        course.tests_digest(*pair, wording)
+    return course.tests_digests
 
 
-def _is_current(
-    course: Course, assignment: Assignment, student: str, digests: Callable[[], Digests]
-) -> bool:
+def _is_current(course: Course, assignment: Assignment, student: str) -> bool:
     """Whether grading again would give the same scores, and the same words."""
     work = assignment.name, student
     result, folder = course.result(*work), course.autograded(*work)
     return (
         result is not None
         and all((folder / f"{master.name}.ipynb").exists() for master in assignment.masters)
-        and (result.tests_digest, result.grader_digest) == digests()[work]
+        and result.grader_digest == course.tests_digest(*work, wording=True)
         and not any(map(PathFinder.find_spec, result.missing_libraries))
-        and not course.is_of_other_work(result)
+        and not course.is_stale(result)
     )

@@ -38,8 +38,7 @@ def identify(master: Master, cells: list[Cell]) -> Matching:
 
 def stub_of_a_function(master: Master, cell: Cell) -> list[Slot]:
     """An untouched stub is that of its function, whatever cell it was pasted into."""
-    slots = master.answers if "NotImplementedError" in cell.source else same_text(master, cell)
-    return [slot for slot in slots if slot.functions and cell.text and slot.is_untouched(cell)]
+    return [s for s in master.answers if s.functions and cell.text and s.is_untouched(cell)]
 
 
 def label_of_an_answer(master: Master, cell: Cell) -> list[Slot]:

@@ -48,8 +48,8 @@ class Channel(Protocol):
 class Needs(NamedTuple):
     """What every run of one notebook uses."""
 
-    modules: tuple[str, ...] = ()
-    checks: tuple[tuple[str, int], ...] = ()
+    modules: tuple[str, ...]
+    checks: tuple[tuple[str, int], ...]
     """By name and seed."""
 
 

@@ -15,7 +15,7 @@ import numpy as np
 MAX_ITEMS = 200_000
 MAX_DEPTH = 8
 MAX_TEXT = 200
-WHOLE = (int, np.integer, np.bool_, numbers.Integral)
+INTEGERS = (int, np.integer, np.bool_, numbers.Integral)
 
 
 class TooLarge(ValueError):
@@ -55,7 +55,7 @@ def encode(value: Any) -> Any:
             dtype = "<f8" if value.dtype.kind == "f" else "<i8"
             data = base64.b64encode(np.asarray(value, dtype).tobytes()).decode()
             return {"array": data, "dtype": dtype, "shape": list(value.shape)}
-        if isinstance(value, WHOLE):
+        if isinstance(value, INTEGERS):
             if abs(int(value)) > 1e300:
                 raise TooLarge("the result is a number of more than 300 digits")
             return int(value)
