@@ -146,6 +146,9 @@ def _configured(config: Config, name: str) -> Any:
 def _matches(template: Path) -> list[str]:
     """The names that make `template` an existing folder when put in place of its NUL."""
     before, after = str(template).split("\0")
-    end, slash, below = after.partition(os.sep)
-    paths = (p for p in glob(f"{escape(before)}*{escape(end)}") if os.path.isdir(p + slash + below))
-    return sorted(path.removeprefix(before).removesuffix(end) for path in paths)
+    (above, start), end = os.path.split(before), after.partition(os.sep)[0]
+    listed = glob(f"{escape(start)}*{escape(end)}", root_dir=above)
+    names = (name.removeprefix(start).removesuffix(end) for name in listed)
+    # Most are not there, which `access` finds out sooner.
+    there = (name for name in names if os.access(before + name + after, os.F_OK))
+    return sorted(name for name in there if os.path.isdir(before + name + after))

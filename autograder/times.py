@@ -3,8 +3,6 @@
 import re
 from datetime import UTC, datetime
 
-from dateutil import tz
-
 NAMED_ZONE = re.compile(r"(.*\d) +([A-Za-z]\S*)")
 
 
@@ -17,6 +15,8 @@ def read_time(text: str, exchange_zone: str = "UTC") -> datetime:
     named = NAMED_ZONE.fullmatch(text)
     time = datetime.fromisoformat(named[1] if named else re.sub(r" +(?=[+-]\d)", "", text))
     if named and not time.tzinfo:
+        from dateutil import tz
+
         readings = [time.replace(tzinfo=tz.gettz(exchange_zone), fold=fold) for fold in (0, 1)]
         own = (reading for reading in readings if reading.tzname() == named[2])
         time = next(own, None) or time.replace(tzinfo=tz.gettz(named[2]))

@@ -100,10 +100,11 @@ def _digests_before(old: Result, after: ExerciseResult) -> Iterator[str]:
             yield old.answer_digest(before)
 
 
-def load_result(path: Path) -> Result | None:
+def load_result(path: Path | str) -> Result | None:
     """The result in a file, or None if that is missing or damaged, which grading puts right."""
     try:
-        data = json.loads(path.read_bytes())
+        with open(path, "rb", buffering=0) as file:
+            data = json.load(file)
         if data["version"] > VERSION:
             raise Refusal(f"{path} was written by a newer version of descent; upgrade first.")
         for notebook in data["notebooks"]:
@@ -115,7 +116,7 @@ def load_result(path: Path) -> Result | None:
 
 @lru_cache(4096)
 def _remembered(path: str, stat: tuple[int, ...]) -> Result | None:
-    return load_result(Path(path))
+    return load_result(path)
 
 
 def _exercise(fields: dict[str, Any], notebook: dict[str, Any]) -> ExerciseResult:

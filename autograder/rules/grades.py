@@ -3,7 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 
 from autograder.dates import written
 from autograder.rules.facts import LEFT, MOODLE, NEWER, Attempt, Student
@@ -144,17 +145,17 @@ def grade(
     `results` has those that are up to date, by the attempt's id.
     """
     listed = in_order(attempts)
-    blank = Grade(student, MISSING, attempts=listed, deadline=deadline, policy=policy)
+    blank = partial(Grade, student, attempts=listed, deadline=deadline, policy=policy)
     rivals = candidates(attempts, deadline.due)
     # Work that is yet to be collected may count, even if the attempt that it replaced cannot.
     faults = (each.fault for each in listed if each in rivals or each.fault == NEWER)
     fault = next(filter(None, faults), "")
     if not rivals:
         if fault:
-            return replace(blank, status=REVIEW, detail=fault)
-        return replace(blank, status=LEFT) if student.role == LEFT else blank
+            return blank(REVIEW, fault)
+        return blank(LEFT if student.role == LEFT else MISSING)
     if rivals[-1].id not in results:
-        return replace(blank, status=UNGRADED, detail="run `descent grade`")
+        return blank(UNGRADED, "run `descent grade`")
 
     def penalty(attempt: Attempt, exercises: Sequence[ExerciseGrade], points: list[float]) -> float:
         scores: dict[str, float] = defaultdict(float)
@@ -186,10 +187,10 @@ def grade(
     ungraded = (attempt for attempt in rivals if attempt.id not in results)
     if any(sum(full) - penalty(each, latest.exercises, full) > to_beat for each in ungraded):
         detail = "an earlier attempt may count; run `descent grade`"
-        return replace(blank, status=UNGRADED, detail=detail)
-    found = replace(blank, graded=graded, shown=latest)
+        return blank(UNGRADED, detail)
+    found = partial(blank, graded=graded, shown=latest)
     if fault:
-        return replace(found, status=REVIEW, detail=fault)
+        return found(REVIEW, fault)
 
     def is_sure(each: AttemptGrade) -> bool:
         """Whether, at all the times in doubt, it has one penalty and no worse work replaces it."""
@@ -215,19 +216,17 @@ def grade(
         unsure = [attempt for attempt in rivals if attempt.possible_times and not attempt.time]
         as_good = (each for each in finished if each.so_far > to_beat - 2 * ROUNDING)
         if not (sure := [each.attempt for each in as_good if not unsure or is_sure(each)]):
-            return replace(found, status=REVIEW, detail=_when(unsure, listed, deadline))
+            return found(REVIEW, _when(unsure, listed, deadline))
         if policy.asks and best.so_far and not any(map(is_in_time, sure)):
             detail = _why_late(best.attempt, deadline)
-            return replace(
-                found, status=REVIEW, detail=detail, shown=best, is_late_in_question=True
-            )
-        return replace(found, status=GRADED, shown=best)
+            return found(REVIEW, detail, shown=best, is_late_in_question=True)
+        return found(GRADED, shown=best)
     if open_ones[-1] is not latest:
-        return replace(found, status=WAITING, detail=_undecided(open_ones), undecided=open_ones)
+        return found(WAITING, _undecided(open_ones), undecided=open_ones)
     # The latest attempt is marked first, since its marks may settle the matter.
     if causes := [e.exercise.review for e in latest.waiting if e.exercise.review]:
-        return replace(found, status=REVIEW, detail=" ".join(dict.fromkeys(causes)))
-    return replace(found, status=WAITING, detail=", ".join(e.name for e in latest.waiting))
+        return found(REVIEW, " ".join(dict.fromkeys(causes)))
+    return found(WAITING, ", ".join(e.name for e in latest.waiting))
 
 
 def _when(unsure: Sequence[Attempt], listed: Sequence[Attempt], deadline: Deadline) -> str:

@@ -101,7 +101,7 @@ def candidates(attempts: Iterable[Attempt], due: datetime | None) -> list[Attemp
     kept = in_order(attempt for attempt in attempts if not attempt.discarded)
     on_time = [attempt for attempt in kept if _is_on_time(attempt, due)]
     replaced = set()
-    for place, attempt in enumerate(on_time, 1):
+    for place, attempt in enumerate(on_time[:-1], 1):
         # Nothing says when a student went back, so the attempts that they gave up may count too.
         chosen = replace(attempt, reported_time=attempt.chosen_after or attempt.reported_time)
         if any(_came_before(chosen, other) for other in on_time[place:]):
