@@ -17,6 +17,7 @@ from autograder.record.record import Record
 from autograder.record.results import (
     carry_marks_over,
     current_result,
+    drop_originals,
     result_path,
     save_result,
     stored_result,
@@ -74,12 +75,15 @@ def grade_class(
             results = [(record.attempts.get(job.attempt), found) for job, found in by_job.items()]
             kept = [(attempt, result) for attempt, result in results if attempt]
             with record.writing():  # The marks are safe before the old results are replaced.
-                for attempt, result in kept:
-                    carry_marks_over(record, attempt, result)
+                carried = [
+                    (a, marks) for a, new in kept if (marks := carry_marks_over(record, a, new))
+                ]
             with record.writing():
                 for attempt, result in kept:
                     result.tests_digest, result.grader_digest = digests[attempt.id]
                     save_result(record, attempt, result)
+                for each, marks in carried:
+                    drop_originals(record, marks, graders[each.assignment].may_count(each.owner))
             on_progress(done := done + len(results), len(jobs))
     return graded, sorted(dict.fromkeys(notes), key=lambda note: note.partition(":")[0])
 

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +16,7 @@ from autograder.record.places import result_beside
 from autograder.record.record import Record, Uncopied
 from autograder.record.staleness import same_tests, tests_digest
 from autograder.rules.facts import Attempt
+from autograder.rules.marks import Mark
 from autograder.rules.results import (
     TASK,
     VERSION,
@@ -65,14 +66,15 @@ def save_result(record: Record, attempt: Attempt, result: Result) -> None:
     record.uncopied.put(Uncopied(attempt.assignment, attempt.owner))
 
 
-def carry_marks_over(record: Record, attempt: Attempt, new: Result) -> None:
+def carry_marks_over(record: Record, attempt: Attempt, new: Result) -> list[Mark]:
     """Before the same files get a new result, file their marks under its digests too.
 
     A digest depends on the version, and on source/, which decides what is the student's own.
+    Returns the originals, for `drop_originals` once the new result is saved.
     """
-    old = stored_result(record, attempt)
+    old, originals = stored_result(record, attempt), list[Mark]()
     if old and not _is_of_these_files(record, attempt, old):
-        return
+        return originals
     for after in new.exercises:
         key = attempt.assignment, attempt.owner, after.notebook, after.cell
         text, digest = answer_digest(after.answer), new.answer_digest(after)
@@ -83,10 +85,23 @@ def carry_marks_over(record: Record, attempt: Attempt, new: Result) -> None:
                 continue
             is_for_it = mark.attempt == attempt.id
             is_outdone = kept and not (old and is_for_it and mark.newest >= kept.newest)
+            copy = replace(mark, answer=digest, text=text)
             if (old or (is_for_it and mark.automatic is None)) and not is_outdone:
-                record.marks.put(replace(mark, answer=digest, text=text))
-                if not old:  # Left behind, it would outlast a marker's correction.
-                    record.marks.remove(mark)
+                kept = record.marks.put(copy)
+            if kept == copy and not old:
+                record.marks.remove(mark)
+            elif kept == copy and (after.answer or not after.review):  # Or it may be read again.
+                originals.append(mark)
+    return originals
+
+
+def drop_originals(record: Record, marks: list[Mark], attempts: Iterable[Attempt]) -> None:
+    """Left behind, they would outlast a correction. One stays while an attempt still needs it."""
+    results = filter(None, (stored_result(record, attempt) for attempt in attempts))
+    needed = {(e.notebook, e.cell, r.answer_digest(e)) for r in results for e in r.exercises}
+    for mark in marks:
+        if (mark.notebook, mark.cell, mark.answer) not in needed:
+            record.marks.remove(mark)
 
 
 def _digests_before(old: Result, after: ExerciseResult) -> Iterator[str]:

@@ -126,6 +126,35 @@ def test_an_edit_of_given_code_leaves_the_marks_standing_as_they_were_last_given
         assert room.scores() == {"ann": 3.5 + score}
 
 
+def test_a_score_that_was_corrected_after_a_regrade_does_not_come_back(room):
+    def give(code):
+        room.assign(Paper(three_points()).add(code, after="setup").notebook)
+        (room.root / "source/hw/notes.txt").write_text(code)
+        room.grade()
+
+    room.submit("ann", {"hw.ipynb": room.paper(), "notes.txt": "# Write here."})
+    give("# Write here.")
+    give("# Write below.")  # Her copy of the notes now counts as part of her answer.
+    room.mark(*WHY, 0.5)
+    assert room.scores() == {"ann": 3.5}
+    (room.root / "submitted/ann/hw/notes.txt").unlink()
+    room.grade()
+    assert room.scores() == {"ann": None}
+    assert room.marks()[WHY].on_hold.adjustment == 0.5
+
+
+def test_a_comment_that_only_the_gradebook_holds_keeps_its_cell_in_source(room):
+    spare = labelled("spare", "pass", solution=True)
+    source = three_points()
+    source.cells.append(spare)
+    room.assign(source)
+    room.grade()
+    room.comment("ann", "spare", "Thank you.")
+    room.assign(three_points())
+    assert "spare of hw has manual scores or comments" in room.grade(succeeds=False).stderr
+    assert not any("Thank" in each.comment for each in room.marks().values())
+
+
 def test_stock_nbgrader_s_scores_stand_whatever_is_behind_their_answers(tmp_path):
     room, source = Classroom(tmp_path / "course", stock=True), three_points(asserts=True)
     source.cells += [
