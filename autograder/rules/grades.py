@@ -171,7 +171,7 @@ def grade(
             grade_exercise(attempt, result, e, marks, rubric, is_latest) for e in result.exercises
         ]
         least = [e.points or 0 for e in exercises]
-        most = [e.exercise.max_points if e.points is None else e.points for e in exercises]
+        most = [e.ceiling for e in exercises]
         lost = penalty(attempt, exercises, least)
         ceiling = sum(most) - (lost if most == least else penalty(attempt, exercises, most))
         late = deadline.seconds_late(attempt)

@@ -165,6 +165,13 @@ class ExerciseGrade:
         return self.mark.marking(self.exercise.max_points) if self.mark else Marking()
 
     @property
+    def ceiling(self) -> float:
+        """Its points, or while it waits, full marks and the extra credit that it already has."""
+        held = self.on_hold if self.on_hold and self.on_hold.is_on_text_of(self.exercise) else None
+        extra = max(mark.extra_credit, 0) if (mark := self.mark or held) else 0
+        return self.exercise.max_points + extra if self.points is None else self.points
+
+    @property
     def comment(self) -> str:
         return self.mark.comment if self.mark else ""
 

@@ -118,6 +118,13 @@ def test_an_earlier_written_answer_is_marked_only_while_it_could_win():
     assert grade.late_note.startswith("Your last attempt came after the deadline and would not")
 
 
+@pytest.mark.parametrize(("extra", "score"), [(0, 25), (-1, 25), (1, None)])
+def test_an_unmarked_earlier_attempt_may_win_by_the_extra_credit_that_it_has(extra, score):
+    work = {ON_TIME: result(20, written("first")), A_DAY_LATE: result(20, written("second"))}
+    marks = [mark(None, "first", extra_credit=extra), mark(5, "second", on=2)]
+    assert graded(work, marks, LatePolicy()).score == score
+
+
 def test_marking_can_raise_a_penalty_that_had_taken_everything():
     work = {ON_TIME: result(1, written("first")), attempt(2, 30): result(0, written("second"))}
     assert graded(work, [mark(0, "first")]).score == 1
