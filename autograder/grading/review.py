@@ -17,6 +17,7 @@ from autograder.sandbox.replies import CellOutcome, Error
 CHANGED = "was handed out with another question than it has now"
 UNSOUND = "failed, but so does the assignment's own solution"
 CORRECTED = "passed in the saved notebook, but fails the check as it is now"
+ALTERED = "does better with the student's changes to locked cells: {}"
 UNTOLD = "did not pass, but that may be no fault of yours"
 DEFINES_UNSEEN = re.compile(r"import +\*|%(run|load|store|paste)\b|\b(exec|globals)\(")
 FILLED_PART = re.compile(r'^\s*"\w+":(?!\s*\.\.\.)', re.MULTILINE)
@@ -37,8 +38,6 @@ PYTHONS_OWN = re.compile(
     r"|AttributeError: '[a-z_]+' (?!.*is_integer)|ValueError: .*(unpack|math domain|\(\) )"
 )
 """What Python says of its own types, as opposed to a compiled library that it has called."""
-IGNORED = "ChainedAssignmentError: "
-"""The warning with which pandas 3 leaves a table as it was."""
 WITHOUT_AN_ANSWER = {
     Doubt.NEVER_ASKED: "is not in this notebook, which may be from before it was set",
     Doubt.UNPLACED: "has no answer in its place, but other code in the notebook may be one",
@@ -65,6 +64,12 @@ def send_doubts_to_review(
             number = NUMPY_NUMBER.fullmatch(outcome.value or "")
             if number and float(number[1]) < exercise.max_points:
                 _refer(exercise, f"ends in {number[0]}, which may be its score", run)
+            continue
+        if test in run.better_if_altered:  # What they saw pass was not the assignment's test.
+            cells = {
+                c.typed_in.released.grade_id: c for c in notebook.cells if c.alters and c.typed_in
+            }
+            _refer(exercise, ALTERED.format(", ".join(map(str, cells))), run)
             continue
         doubt = notebook.doubts.get(test.slot.answer) if test.slot.answer else None
         is_shown = _shows_a_pass(notebook, exercise.name, test.slot, outcome)
@@ -145,7 +150,9 @@ def _worked_there(
             if names.bound & needed or unparsed or (item.slot and item.slot is test.slot.answer):
                 return f"needs a cell that may have worked for the student, but here it {error}"
     is_exam, ran_cleanly = bool(test.slot.own_check), notebook.ran_cleanly.get(test.slot)
-    if ran_cleanly is not False and any(IGNORED in o.printed for o in run.outcomes.values()):
+    # Another check works on copies of its own inputs.
+    bearing = (o for o in run.outcomes.values() if o is outcome or not (o.success or o.failure))
+    if ran_cleanly is not False and any(each.chained for each in bearing):
         return "may work with pandas 2, which assigns through a chain such as df[a][b] = c"
     error = in_answer if in_test and in_test.name == "NameError" else in_test
     if not error or (error is outcome.error and error.name == "AssertionError"):

@@ -25,7 +25,7 @@ from utils.checks.registry import find
 from utils.checks.verdict import Verdict, failed
 
 KEPT_VERDICTS = 4096
-_verdicts: dict[tuple[str, int, bytes], tuple[Verdict, str, Error | None, set[str]]] = {}
+_verdicts: dict[tuple[str, int, bytes], tuple[Verdict, str, Error | None, set[str], bool]] = {}
 
 
 @dataclass
@@ -44,15 +44,17 @@ class NotebookRun:
     outcomes: dict[AlignedCell, CellOutcome] = field(default_factory=dict)
     passed_after: dict[AlignedCell, AlignedCell] = field(default_factory=dict)
     """Tests that did better at a second turn, and the cell that had to run first."""
+    better_if_altered: set[AlignedCell] = field(default_factory=set)
+    """Tests that did better only with the student's values in place of a locked cell's."""
 
     def __call__(self, notebook: AlignedNotebook) -> None:
         """Fill in `outcomes`. A repair is a guess, so it may not cost a point.
 
-        Work that loses one also runs as it was typed, and without its edits to locked cells.
+        Work that loses one also runs without its edits to locked cells, and as it was typed.
         """
         self._run(notebook.master, notebook.cells)
         tests, tried = self._tests(), [[item.code for item in self.outcomes]]
-        for cells in (notebook.as_typed, [c for c in notebook.cells if not c.is_variant]):
+        for cells in ([c for c in notebook.cells if not c.is_variant], notebook.as_typed):
             lost = {slot for slot, test in tests.items() if self._shortfall(test)}
             code = [item.code for item in cells if item.code]
             if code not in tried and any(item.slot in lost for item in cells):
@@ -60,7 +62,11 @@ class NotebookRun:
                 again = replace(self, outcomes={}, passed_after={})
                 again._run(notebook.master, cells)
                 for slot, twin in again._tests().items():
-                    if again._shortfall(twin) < self._shortfall(tests[slot]):
+                    if again._shortfall(twin) >= self._shortfall(tests[slot]):
+                        continue
+                    if cells is notebook.as_typed and any(item.alters for item in cells):
+                        self.better_if_altered.add(tests[slot])
+                    else:
                         self.outcomes[tests[slot]] = again.outcomes[twin]
 
     def _run(self, master: Master, cells: list[AlignedCell]) -> None:
@@ -158,9 +164,11 @@ class NotebookRun:
             libraries = libraries_in(data) | ({verdict.missing} if verdict.missing else set())
             if len(_verdicts) >= KEPT_VERDICTS:
                 _verdicts.clear()
-            judged = verdict, "" if verdict.passed else _outputs(report), _raised(report), libraries
+            evidence = "" if verdict.passed else _outputs(report)
+            judged = verdict, evidence, _raised(report), libraries, "chained" in data
             _verdicts[key] = judged
-        verdict, evidence, outcome.raised, libraries = judged
+        verdict, evidence, outcome.raised, libraries, chained = judged
+        outcome.chained |= chained
         outcome.add_verdict(verdict, evidence)
         outcome.libraries |= libraries
 

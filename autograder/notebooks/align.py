@@ -35,6 +35,8 @@ class AlignedCell:
     """For the student's code from a locked cell, or given code from a stub: that cell."""
     unless: "AlignedCell | None" = None
     """The student's own version of this cell. If that ran to its end, this need not run."""
+    alters: bool = False
+    """Whether it is the student's code from a locked cell, and may change that cell's values."""
 
     @property
     def source(self) -> str:
@@ -43,7 +45,7 @@ class AlignedCell:
     @property
     def is_variant(self) -> bool:
         """Whether it is the student's version of a locked cell, and adds no function to that."""
-        if not self.typed_in or self.typed_in.role is not Role.LOCKED:
+        if not self.typed_in or not (self.alters or self.typed_in.role is Role.LOCKED):
             return False
         return names_in(self.code).functions <= names_in(self.typed_in.source).functions
 
@@ -77,7 +79,8 @@ def align(master: Master, cells: list[Cell]) -> AlignedNotebook:
         if slot.role is Role.ANSWER and (given := _left_in_stub(slot, matching)):
             placed.append(AlignedCell(None, Cell("code", given), typed_in=slot))
         placed += [AlignedCell(None, cell) for cell in before[slot]]
-        placed += _cells_for(slot, matching)
+        # The assignment's own cell has the last word on its values.
+        placed += sorted(_cells_for(slot, matching), key=lambda item: not item.alters)
         placed += [AlignedCell(None, cell) for cell in after[slot]]
     _choose_code(master, placed)
     _plan_retests(master, placed)
@@ -126,7 +129,7 @@ def _cells_for(slot: Slot, matching: Matching) -> list[AlignedCell]:
         return [AlignedCell(slot, own if edited else None)]
     edit = edit_of(slot, own)
     above, below = (
-        [AlignedCell(None, Cell("code", source), typed_in=slot)] if source else []
+        [AlignedCell(None, Cell("code", source), typed_in=slot, alters=edit.alters)] * bool(source)
         for source in (edit.above, edit.below)
     )
     return [*above, AlignedCell(slot, None, unless=above[0] if edit.stands_in else None), *below]

@@ -1,11 +1,16 @@
 """What a student typed into a locked code cell. It is their code, and runs where they put it."""
 
 import ast
+import re
 from dataclasses import dataclass
 
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.master import Role, Slot
-from autograder.notebooks.names import lines_of, statements, without_magics
+from autograder.notebooks.names import lines_of, names_in, statements, without_magics
+
+IMPORT, SUBJECT = re.compile(r"(import|from) "), re.compile(r"^\w+(?=[.[])")
+ByCode = dict[str, list[ast.stmt]]
+"""A cell's top-level statements, under a text that is equal for equal code."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +21,8 @@ class LockedEdit:
     below: str = ""
     stands_in: bool = False
     """`above` holds all of the given code too, which then needs to run only if `above` fails."""
+    alters: bool = False
+    """It may leave other values behind than the assignment's own cell gives."""
 
 
 def edit_of(slot: Slot, cell: Cell | None) -> LockedEdit:
@@ -30,15 +37,24 @@ def edit_of(slot: Slot, cell: Cell | None) -> LockedEdit:
         return LockedEdit(above="" if slot.role is Role.TEST or slot.is_picture else cell.source)
     given, typed = _statements(slot.released.source), _statements(cell.source)
     if slot.role is Role.TEST:
-        return _around_the_test(cell.source, typed, given)
-    return LockedEdit(above=cell.source, stands_in=given.keys() <= typed.keys())
+        above, below = _around_the_test(cell.source, typed, given)
+        return LockedEdit(above, below, alters=_overwrites(_statements(below), given))
+    gone = given.keys() - typed.keys()
+    alters = not all(map(IMPORT.match, gone)) or _overwrites(typed, given)
+    return LockedEdit(above=cell.source, stands_in=not (gone or alters), alters=alters)
 
 
-def _statements(source: str) -> dict[str, list[ast.stmt]]:
-    """The top-level statements, under a text that is equal for equal code."""
-    found: dict[str, list[ast.stmt]] = {}
+def _overwrites(typed: ByCode, given: ByCode) -> bool:
+    """Whether added code assigns to one of the cell's values, or starts with one: `xs.pop()`."""
+    values = set[str]().union(*(names_in(code).bound for code in given if not IMPORT.match(code)))
+    added = (code for code in typed if len(typed[code]) > len(given.get(code, ())))
+    return any(values & {*names_in(code).bound, *SUBJECT.findall(code)} for code in added)
+
+
+def _statements(source: str) -> ByCode:
+    found: ByCode = {}
     for statement in statements(source) or statements(without_magics(source)):
-        found.setdefault(ast.dump(statement), []).append(statement)
+        found.setdefault(ast.unparse(statement), []).append(statement)
     return found
 
 
@@ -50,22 +66,19 @@ def _is_all_given(source: str, given: str) -> bool:
     )
 
 
-def _around_the_test(
-    source: str, typed: dict[str, list[ast.stmt]], given: dict[str, list[ast.stmt]]
-) -> LockedEdit:
+def _around_the_test(source: str, typed: ByCode, given: ByCode) -> list[str]:
     """The test itself is cut out, because the assignment's own runs in its place."""
     lines = source.split("\n")
     tests = [
         statement
         for code in typed.keys() & given.keys()
         for statement in typed[code]
-        if not isinstance(statement, ast.Import | ast.ImportFrom)
+        if not IMPORT.match(code)
         if len(statements(lines_of(source, statement))) == 1  # It has its lines to itself.
     ]
     spans = sorted((s.end_lineno or 0, lines_of(source, s).count("\n") + 1) for s in tests)
     for end, length in reversed(spans):
         del lines[end - length : end]
     cut = spans[0][0] - spans[0][1] if spans else len(lines)
-    above, below = ("\n".join(part).strip("\n") for part in (lines[:cut], lines[cut:]))
-    above, below = ("" if _is_all_given(part, "") else part for part in (above, below))
-    return LockedEdit(above, below)
+    parts = ("\n".join(part).strip("\n") for part in (lines[:cut], lines[cut:]))
+    return ["" if _is_all_given(part, "") else part for part in parts]

@@ -56,6 +56,8 @@ class CellOutcome:
     """Definitions below the error were run all the same."""
     complained: bool = False
     """The assignment's own code wrote to standard error."""
+    chained: bool = False
+    """pandas 3 ignored an assignment through a chain, which pandas 2 carries out."""
     failure: Verdict | None = None
     evidence: str = ""
     """Equal for failures that gave the same outputs."""
@@ -76,6 +78,7 @@ class CellOutcome:
         """Take in the reply to some statements."""
         self.printed = (self.printed + plain(reply.get("printed", "")))[:OUTPUT_CHARACTERS]
         self.complained |= bool(reply.get("complained"))
+        self.chained |= "chained" in reply
         self.value = plain(reply["value"]) if "value" in reply else None
         if isinstance(figures := reply.get("figures"), list):
             valid = [png for png in figures if isinstance(png, str) and PNG.fullmatch(png)]

@@ -13,6 +13,7 @@ from autograder.limits import Limits
 from tests.exams.support import ExamRoom
 from tests.grading.support import (
     EXERCISES,
+    FIRST,
     SECOND,
     Classroom,
     Paper,
@@ -67,6 +68,9 @@ ON_COLAB = {
     "ignored errors": "pd.to_numeric(pd.Series(['a']), errors='ignore')",
     "filled forward": "pd.Series([1]).fillna(method='ffill')",
     "new shape": "np.reshape([1], newshape=1)",
+    "chained": "t = pd.DataFrame({'a': [0]}); t['a'][0] = n; n = int(t.a[0])",
+    "filled in place": "t = pd.DataFrame({'a': [np.nan]}); t.a.fillna(n, inplace=True)\n"
+    "    n = int(t.a.sum())",
     "whole number": "n.is_integer()",
     "empty array": "bool(np.ones(0))",
     "bound": "def first[T: (int, float)](x: T): ...",
@@ -164,15 +168,42 @@ ONCE_ONLY = notebook_of(
     labelled("trim", TRIM, locked=True),
     labelled("size", "n = 3", locked=True),
     labelled("mean", SOLUTION.format("", "mean = sum(rows) / n"), solution=True),
-    labelled("t1", "assert mean == 2", points=1, locked=True),
+    labelled("t0", "assert rows\ngoal = 2", points=0, locked=True),
+    labelled("t1", "assert mean == goal", points=1, locked=True),
 )
+BY_SIZE, HALF = "mean = n / 3", "\ndef half(x):\n    return x / 2"
 LOCKED_EDITS = {
     "prints less": (lambda p: p.set("trim", "rows = rows[1:]\nprint(rows)"), 1),
     "mistypes a print": (lambda p: p.wrap("trim", after="\nprint(rwos)"), 1),
     "fetched a typo": (lambda p: with_checksums(p.set("trim", TRIM.replace("The", "Teh"))), 1),
     "trims more": (lambda p: p.set("trim", "rows = rows[3:]"), 1),
     "tries another size": (lambda p: p.set("size", "n = 30"), 1),
-    "needs its own size": (lambda p: p.set("size", "n = 6").set("mean", "mean = n / 3"), 1),
+    "needs its own size": (lambda p: p.set("size", "n = 6").set("mean", BY_SIZE), None),
+    "and saved the pass": (
+        lambda p: was_run(p.set("size", "n = 6").set("mean", BY_SIZE), "t1"),
+        None,
+    ),
+    "adds its own size": (lambda p: p.set("size", "n = 3\nn = 6").set("mean", BY_SIZE), None),
+    "beside a helper": (
+        lambda p: p.set("size", f"n = 4{HALF}").set("mean", "mean = half(n)"),
+        None,
+    ),
+    "writes into the rows": (
+        lambda p: p.wrap("load", after="\nrows[1] = 2").set("mean", "mean = rows[0]"),
+        None,
+    ),
+    "moves a later test's goal": (
+        lambda p: p.set("t0", "assert rows\ngoal = 1").set("mean", BY_SIZE),
+        None,
+    ),
+    "tries another goal": (lambda p: p.set("t0", "assert rows\ngoal = 1\nmean = 1"), 1),
+    "adds a helper": (
+        lambda p: p.wrap("trim", after=HALF).set("mean", "mean = half(rows[2] + 1)"),
+        1,
+    ),
+    "adds a value": (lambda p: p.wrap("trim", after="\nk = rows[1]").set("mean", "mean = k"), 1),
+    "adds to a size": (lambda p: p.set("size", f"n = 9{HALF}").set("mean", "mean = half(4)"), 1),
+    "looks at the rows": (lambda p: p.wrap("trim", after="\nrows.count(1)"), 1),
     "is wrong anyway": (lambda p: p.set("size", "n = 30").set("mean", "mean = n"), 0),
     "fetched another size": (
         lambda p: with_checksums(p.set("size", "n = 6")).set("mean", "mean = n / 3"),
@@ -286,7 +317,7 @@ IN_PLAIN_NBGRADER = {
         lambda p, b: rooted(
             p,
             "t = pd.DataFrame({'a': [0.0]}); t['a'][0] = x**0.5; return t.a[0]",
-            "import pandas as pd",
+            "import warnings, pandas as pd\nwarnings.simplefilter('ignore')",
         ),
         [1 if version("pandas") < "3" else None, 1, 1],
     ),
@@ -341,6 +372,9 @@ def room(tmp_path_factory):
     failed_there = solved().set(SECOND, DOUBTFUL["old NumPy"][0])
     failed_there[f"{SECOND}_check"].outputs = [new_output("error", ename="CheckFailed")]
     room.submit("failed there too", failed_there)
+    chained = define(FIRST, f"t = pd.DataFrame({{'a': [0]}}); t['a'][0] = 1; {EXERCISES[FIRST][1]}")
+    paper = solved().set(FIRST, f"import pandas as pd\n{chained}").set(SECOND, WRONG)
+    room.submit("chained elsewhere", paper)
     room.submit("own test", solved().set(SECOND, f"{WRONG}\ndef test_{SECOND}(): ..."))
 
     own, blank = room.assign(OWN, "own")
@@ -407,6 +441,7 @@ def test_an_ordinary_slip_is_a_zero(room, student):
 
 def test_a_plain_failure_is_still_a_zero(room):
     assert room.points("failed there too") == room.points("own test") == [1, 0, 1]
+    assert room.points("chained elsewhere") == [1, 0, 1]
     assert own_points(room, "lists files") == [1, 0, 0, 0]
 
 
@@ -427,8 +462,14 @@ def test_only_a_cell_that_is_not_locked_may_be_left_out(room, student, points):
 
 
 @pytest.mark.parametrize("student", LOCKED_EDITS)
-def test_either_version_of_an_edited_locked_cell_earns_the_points(room, student):
-    assert room.result(student, "once").exercises[0].points == LOCKED_EDITS[student][1]
+def test_an_edit_of_a_locked_cell_costs_no_points_and_a_changed_value_earns_none(room, student):
+    assert room.result(student, "once").exercises[-1].points == LOCKED_EDITS[student][1]
+
+
+def test_a_pass_by_a_changed_value_is_no_pass_of_the_check_as_it_was_handed_out(room):
+    exercise = room.result("and saved the pass", "once").exercises[-1]
+    assert exercise.review == "t1 does better with the student's changes to locked cells: size."
+    assert not exercise.has_passed
 
 
 @pytest.mark.parametrize("student", ["deleted", "below", "in a locked cell"])

@@ -56,6 +56,7 @@ class Notebook:
         os.environ.__class__ = stand_ins.Environment
         sys.meta_path.append(stand_ins.LastFinder(folder, self._note_missing))
         warnings.showwarning = self._warn  # type: ignore[assignment]
+        stand_ins.watch_for_chains(lambda: self._reply.update(chained=True))
         self._printed = stand_ins.Printed()
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._unsure: dict[str, str] = {}

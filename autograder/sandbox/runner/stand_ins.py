@@ -4,6 +4,7 @@ import io
 import os
 import sys
 import traceback
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +18,18 @@ IN_MAGIC = ("<timed ", "<magic-", "<ipython-input-")
 
 def no_input(*args: Any, **kwargs: Any) -> str:
     raise NotInGrading("has nobody to answer input()")
+
+
+def watch_for_chains(on_chain: Callable[[], None]) -> None:
+    """pandas only warns of an assignment that it ignores, and checks and students mute warnings."""
+    warn = warnings.warn
+
+    def watched(message: Any, category: Any = None, stacklevel: int = 1, *a: Any, **k: Any) -> None:
+        if getattr(category, "__name__", "") == "ChainedAssignmentError":
+            on_chain()
+        warn(message, category, max(stacklevel, 1) + 1, *a, **k)
+
+    vars(warnings).update(warn=watched)
 
 
 class Environment(type(os.environ)):  # type: ignore[misc]
