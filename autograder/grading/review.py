@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from autograder.grading.run import NotebookRun
+from autograder.grading.score import name_of
 from autograder.grading.written import places_among
 from autograder.notebooks.align import AlignedCell, AlignedNotebook
 from autograder.notebooks.doubts import Doubt, rival_function
@@ -17,7 +18,7 @@ from autograder.sandbox.replies import CellOutcome, Error
 CHANGED = "was handed out with another question than it has now"
 UNSOUND = "failed, but so does the assignment's own solution"
 CORRECTED = "passed in the saved notebook, but fails the check as it is now"
-ALTERED = "does better with the student's changes to locked cells: {}"
+ALTERED = "does better with the student's changes to locked cells"
 UNTOLD = "did not pass, but that may be no fault of yours"
 DEFINES_UNSEEN = re.compile(r"import +\*|%(run|load|store|paste)\b|\b(exec|globals)\(")
 FILLED_PART = re.compile(r'^\s*"\w+":(?!\s*\.\.\.)', re.MULTILINE)
@@ -66,10 +67,8 @@ def send_doubts_to_review(
                 _refer(exercise, f"ends in {number[0]}, which may be its score", run)
             continue
         if test in run.better_if_altered:  # What they saw pass was not the assignment's test.
-            cells = {
-                c.typed_in.released.grade_id: c for c in notebook.cells if c.alters and c.typed_in
-            }
-            _refer(exercise, ALTERED.format(", ".join(map(str, cells))), run)
+            slots = dict.fromkeys(c.typed_in for c in notebook.cells if c.alters and c.typed_in)
+            _refer(exercise, f"{ALTERED}: {', '.join(map(name_of, slots))}", run)
             continue
         doubt = notebook.doubts.get(test.slot.answer) if test.slot.answer else None
         is_shown = _shows_a_pass(notebook, exercise.name, test.slot, outcome)

@@ -3,13 +3,11 @@
 import ast
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from autograder.files import digest_of
 from autograder.notebooks.align import AlignedCell, AlignedNotebook
-from autograder.notebooks.cells import Unreadable, read_cells
-from autograder.notebooks.digests import content_digest
+from autograder.notebooks.digests import cells_of, content_digest
 from autograder.notebooks.master import Role
 from autograder.notebooks.names import names_in, statements, without_magics
 from autograder.rules.results import Elsewhere, NotebookResult, answer_digest
@@ -59,9 +57,7 @@ def places_among(files: dict[str, Path]) -> Iterator[Elsewhere]:
     for name, path in list(files.items())[:SHOWN_PLACES]:
         text = ""
         if path.suffix.casefold() == ".ipynb":
-            with suppress(Unreadable):
-                own = (cell for cell in read_cells(path) if not cell.labels.get("locked"))
-                text = "\n\n".join(cell.source for cell in own)
+            text = "\n\n".join(c.source for c in cells_of(path) if not c.labels.get("locked"))
         elif path.suffix.casefold() in TEXT_FILES:
             with path.open(encoding="utf-8-sig", errors="replace") as file:
                 text = file.read(SHOWN_CHARACTERS)

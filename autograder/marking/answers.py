@@ -1,13 +1,12 @@
 """Students' answers, and which of them are identical."""
 
 import hashlib
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from autograder.exam_folder import is_exam
 from autograder.marking.handed_in import HandedIn, is_signature
-from autograder.notebooks.cells import Unreadable, read_cells
+from autograder.notebooks.digests import cells_of
 from autograder.record.grades import marks_of, rubric_of
 from autograder.record.record import Record
 from autograder.reports.outline import Outlines, Prompt
@@ -119,8 +118,6 @@ def _paper_sat(record: Record, graded: AttemptGrade) -> str | None:
     from autograder.exams.paper import paper_codes_in
     from autograder.exams.sitting import open_exam
 
-    exam, codes = open_exam(record, graded.attempt.assignment), set[str]()
-    for path in record.files_of(graded.attempt).values():
-        with suppress(Unreadable):
-            codes.update(paper_codes_in(read_cells(path)))
+    exam, files = open_exam(record, graded.attempt.assignment), record.files_of(graded.attempt)
+    codes = {code for path in files.values() for code in paper_codes_in(cells_of(path))}
     return next((paper for paper in exam.students if {exam.paper_code(paper)} == codes), None)

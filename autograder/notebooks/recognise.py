@@ -1,10 +1,10 @@
 """Telling which notebook of the course a file is a copy of, whatever it is now called."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
-from autograder.notebooks.cells import Cell, Unreadable, read_cells
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.digests import cells_of
 from autograder.notebooks.master import Master, Role
 from autograder.notebooks.names import DEFINITION
 
@@ -22,11 +22,7 @@ def marks_of(cells: Iterable[Cell]) -> Marks:
 
 def marks_of_files(paths: Iterable[Path], label: str) -> dict[str, Marks]:
     """The marks of other notebooks of the course, each under "the lesson 03_..." or the like."""
-    marks = {}
-    for path in sorted(paths):
-        with suppress(Unreadable):
-            marks[f"{label} {path.stem}"] = marks_of(read_cells(path))
-    return marks
+    return {f"{label} {path.stem}": marks_of(cells_of(path)) for path in sorted(paths)}
 
 
 class Recogniser:
