@@ -4,6 +4,7 @@ import shutil
 import time
 from collections import defaultdict
 from contextlib import redirect_stderr, redirect_stdout
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from autograder.record import staleness
 from autograder.record.results import current_result, save_result, stored_result
 from autograder.rules.lateness import in_order
 from autograder.rules.results import ExerciseResult, NotebookResult, Result
+from autograder.times import now
 from tests.lms.synthetic import A, as_csv, zipped
 from tests.notebooks import ROOT
 
@@ -144,6 +146,8 @@ def teacher(tmp_path, monkeypatch):
     shutil.copy(ROOT / "nbgrader_config.py", root)
     monkeypatch.chdir(root)
     monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "jupyter"))
+    # Missing work counts in a total only once it is due, which here is in the autumn of 2026.
+    monkeypatch.setattr("autograder.record.grades.now", lambda: max(now(), datetime(2026, 12, 31)))
     return Teacher(root)
 
 
