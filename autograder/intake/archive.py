@@ -4,6 +4,7 @@ import io
 import os
 import re
 import stat
+import time
 import unicodedata
 import zipfile
 import zlib
@@ -17,6 +18,7 @@ from typing import IO
 from autograder.errors import Refusal
 from autograder.limits import FOLDER_BYTES, FOLDER_FILES, MB
 from autograder.notebooks.cells import NOTEBOOK_BYTES
+from autograder.rules.lateness import DAY
 
 MAX_DEPTH = 20
 MAX_PATH = 500
@@ -80,14 +82,22 @@ def files_in(path: Path) -> list[File]:
 def saved_between(path: Path) -> tuple[datetime, datetime]:
     """The earliest and the latest time at which a file, or an unzipped folder, was downloaded.
 
-    A folder has the time of its unzipping. Its notebooks may have the zip's, in any zone.
+    Copying or unzipping resets its date. Moodle gives all the entries of a zip the time at which it
+    made them, in its server's zone, so that time is right to within a day.
     """
-    own = path.stat().st_mtime
-    inside = max((each.lstat().st_mtime for each in path.rglob("*.ipynb")), default=own)
-    first, last = sorted(
-        datetime.fromtimestamp(time, UTC).replace(tzinfo=None) for time in (own, inside)
-    )
-    return first, last
+    own, inside = path.stat().st_mtime, [each.lstat().st_mtime for each in path.rglob("*.ipynb")]
+    first, last = sorted((own, max(inside, default=own)))
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            dates = {entry.date_time for entry in archive.infolist() if entry.date_time[0] > 1980}
+        inside = [time.mktime((*date, 0, 0, -1)) for date in dates]
+    if inside and max(inside) < min(min(inside) + 3600, own - DAY):
+        first, last = max(inside), max(inside) + DAY
+    return _in_utc(first), _in_utc(last)
+
+
+def _in_utc(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)
 
 
 def contents(files: list[File]) -> tuple[dict[tuple[str, ...], bytes], list[str]]:

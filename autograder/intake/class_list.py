@@ -9,15 +9,16 @@ from autograder.dates import in_utc
 from autograder.intake.events import Fact, note_event, said_of
 from autograder.intake.identity import PARTICIPANT, of_rows
 from autograder.intake.matching import alike
-from autograder.intake.mistakes import LISTED, classmates, refuse_old_worksheet
+from autograder.intake.mistakes import classmates
 from autograder.intake.sheet import Column, Sheet
 from autograder.intake.uploads import BLACKBOARD, MOODLE, Upload
 from autograder.intake.worksheets import Rows, find_times, note_worksheet, team_key
 from autograder.listing import Listings
 from autograder.record.changes import moved_grades
-from autograder.record.record import Note, Record
+from autograder.record.record import Record
 from autograder.rules.facts import GROUP, LEFT, UNASSIGNED, Allowance, Attempt
 from autograder.term import load_term
+from autograder.times import now
 
 EXCUSED = ("ex", "excused", "exempt")
 GRADEBOOK = "the gradebook "
@@ -38,8 +39,6 @@ def taking_in(
     with moved_grades(record, [*columns]) as moved, record.writing():
         rows, said = take_in_sheet(record, sheet, columns, anyway)
         behind = reread_times(record, load_term(record.course.root).zone, columns)
-        for assignment in () if anyway else columns:
-            refuse_old_worksheet(record, assignment)
         told = disagreements(record, sheet, columns, rows)
         yield rows, {BEHIND: behind, **told, "Grades that moved": moved}
         note_event(record, "", GRADEBOOK + sheet.name, said, sheet)
@@ -63,10 +62,8 @@ def take_in_sheet(
     with classmates(record, sheet.name, people, anyway) as ids:
         rows, said = list(zip(ids, sheet.people)), list(said_of(ids, people))
         if sheet.lms == MOODLE:
-            senders = [*(row.user for row in sheet.people), *(f"group {key}" for key in groups)]
-            ages = dict.fromkeys(senders, (sheet.saved, sheet.name))
-            record.notes.put(Note(LISTED + first, (record.note(LISTED + first) or {}) | ages))
-            return rows, said + (note_worksheet(record, first, rows) if first else [])
+            saved = now() if anyway else sheet.saved
+            return rows, said + (note_worksheet(record, first, rows, saved) if first else [])
         for assignment, column in columns.items():
             for student, person in rows:
                 cell = person.row[column.index].casefold()

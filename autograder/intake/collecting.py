@@ -19,7 +19,7 @@ from autograder.intake.people import questions
 from autograder.intake.placing import attempt_of, doubt_members, holds_notebook, place
 from autograder.intake.sheet import Sheet, read_sheet
 from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, HUB, MOODLE, Download, Upload
-from autograder.intake.worksheets import Rows, find_groups, team_key
+from autograder.intake.worksheets import Rows, find_groups, out_of_date, team_key
 from autograder.listing import Listings, Outcome
 from autograder.record.changes import moved_grades
 from autograder.record.record import Record
@@ -66,12 +66,17 @@ def collect(
     if download and not found.uploads:
         why = f"Nothing in {origin} is named after a student, so nothing was collected."
         raise Refusal(" ".join([why, *found.unplaced[:3]]))
-    if download and sheet and sheet.lms == found.lms == MOODLE and not anyway:
-        mistakes.refuse_odd_pair(record, download, sheet)
-    saved = saved_between(download)[1] if download else datetime.max
-    done = collect_download(record, assignment, found, origin, sheet, anyway, saved)
+    if download and found.lms == MOODLE:
+        saved = saved_between(download)
+        found = replace(found, uploads=[replace(each, saved=saved) for each in found.uploads])
+    done = collect_download(record, assignment, found, origin, sheet, anyway)
     source = f"a {found.lms} download" if download else THE_HUB
     done.sentences.append(f"{assignment}: {done.tally(source)}")
+    if sheet and sheet.lms == found.lms == MOODLE:
+        done.sentences.append(
+            "Its times are the worksheet's. If that is older than the zip, work that came in "
+            "between looks earlier than it was, until you give a later worksheet."
+        )
     is_timed = found.lms in (BLACKBOARD, BRIGHTSPACE) or (sheet and sheet.lms == MOODLE)
     if is_timed and not load_term(record.course.root).timezone:
         done.sentences.append(
@@ -97,7 +102,6 @@ def collect_download(
     origin: str = THE_HUB,
     sheet: Sheet | None = None,
     anyway: bool = False,
-    saved: datetime = datetime.max,
 ) -> Collected:
     """Keep each attempt in a download, and what its gradebook file says. It is all or nothing.
 
@@ -126,13 +130,14 @@ def collect_download(
             told = class_list.disagreements(record, sheet, columns, rows)
         senders = _senders(record, assignment, uploads)
         stamps = (each for each in said if isinstance(each, WorksheetTime))
-        times = {(t.group, "" if t.group else t.student): t.stamp for t in stamps}
+        times = {(t.group, "" if t.group else t.student): t for t in stamps}
         is_by_groups = any(row.group for _, row in rows)
         with mistakes.classmates(record, origin, senders, is_trusted or is_by_groups) as owners:
             for owner, upload in zip(owners, uploads):
-                if upload.lms == MOODLE:
-                    stamp = times.get((team_key(upload.name), ""), times.get(("", owner)))
-                    upload.time = datetime.fromisoformat(stamp) if stamp else None
+                time = times.get((team_key(upload.name), ""), times.get(("", owner)))
+                if upload.lms == MOODLE and time:
+                    is_own = anyway or not out_of_date(upload.saved, time, zone)
+                    upload.time = datetime.fromisoformat(time.stamp) if is_own else None
         sent = [attempt_of(upload, assignment, "", zone) for upload in uploads]
         if not is_trusted:
             mistakes.refuse_other_term(record, origin, sent)
@@ -140,10 +145,8 @@ def collect_download(
         find_groups(record)
         said[:0] = said_of(owners, senders)  # A row says more of them, and so comes last.
         said += (replace(each, id=a.id, added=a.added) for each, a in zip(sent, placed))
-        event = note_event(record, assignment, origin, said, sheet, saved)
+        event = note_event(record, assignment, origin, said, sheet)
         behind = class_list.reread_times(record, zone, [assignment])
-        if not anyway:
-            mistakes.refuse_old_worksheet(record, assignment)
         doubt_members(record, assignment)
     collected = _report(record, {attempt.owner: attempt for attempt in placed}, last_attempt)
     collected.event = event

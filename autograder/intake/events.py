@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from autograder.intake.identity import Identity
@@ -31,22 +30,15 @@ def said_of(ids: Sequence[str], people: Sequence[Identity]) -> Iterator[Fact]:
 
 
 def note_event(
-    record: Record,
-    assignment: str,
-    origin: str,
-    said: Sequence[Fact],
-    sheet: Sheet | None,
-    saved: datetime = datetime.max,
+    record: Record, assignment: str, origin: str, said: Sequence[Fact], sheet: Sheet | None
 ) -> int | None:
     """Keep what the files of this transaction said, and return the number that undoes it.
 
     There is none for a collect that is repeated, or for a gradebook that has come before.
     """
     cells = _digest(sheet and [person.row.cells for person in sheet.people])
-    work = _digest([fact for fact in said if isinstance(fact, Attempt)])
+    work = _digest([replace(fact, saved=()) for fact in said if isinstance(fact, Attempt)])
     repeated = [e for e in record.events if e.sheet == cells and (e.work == work or not assignment)]
-    for event in (each for each in repeated if saved < each.saved):
-        record.events.put(replace(event, saved=saved))
     if repeated and not record.store.changes:
         return None
     known = {name for event in repeated for name in sayings_of(record, event)}
@@ -56,9 +48,8 @@ def note_event(
     changed = {subject(record, a or b): a for a, b in changes[::-1] if isinstance(a or b, Fact)}
     sayings = [Saying(changed.get(n, _stored(record, fact)), fact) for n, fact in news.items()]
     joins = tuple(new.id for _, new in changes if isinstance(new, Link))
-    id_, time, facts = record.next_id("event"), now(), record.store.pack(sayings)
-    event = Event(id_, assignment, origin, time, min(saved, time), cells, work, joins, facts)
-    return record.events.put(event).id
+    id_, facts = record.next_id("event"), record.store.pack(sayings)
+    return record.events.put(Event(id_, assignment, origin, now(), cells, work, joins, facts)).id
 
 
 def sayings_of(record: Record, event: Event) -> dict[Hashable, Saying]:

@@ -2,33 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from autograder.course_folder import Course
 from autograder.dates import in_utc
 from autograder.errors import Refusal
-from autograder.intake.archive import saved_between
-from autograder.intake.events import sayings_of
 from autograder.intake.identity import ENTRY, Identity
 from autograder.intake.people import settle
 from autograder.intake.placing import unpack
-from autograder.intake.sheet import Sheet
-from autograder.intake.uploads import MOODLE, Upload
-from autograder.intake.worksheets import read_time, team_key
+from autograder.intake.uploads import Upload
 from autograder.record.record import Record
 from autograder.rules.facts import GROUP, Attempt
-from autograder.term import load_term
 
 SAMPLED = 25
 MARK = re.compile(rb'"grade_id":\s*"([^"]+)"|\bdef (\w+)\(')
 A_TERM = timedelta(days=200)
-TOGETHER = timedelta(hours=1)
-"""The longest time between two files that were downloaded together."""
-LISTED = "worksheets of "
-"""Before an assignment, the name of the record's note of each row's last worksheet and its age."""
 LATECOMERS = 5
 """Fewer strangers than this may be students who have just joined a large class."""
 ANOTHER_CLASS = (
@@ -96,50 +86,6 @@ def refuse_other_term(record: Record, file: str, arriving: Iterable[Attempt]) ->
         raise Refusal(
             f"The work in {file} is from {min(theirs):%B %Y}, and this class's is from "
             f"{min(ours):%B %Y}, {ANOTHER_CLASS}"
-        )
-
-
-def refuse_odd_pair(record: Record, download: Path, sheet: Sheet) -> None:
-    """Refuse a Moodle zip and worksheet that were saved apart, if one may be out of date."""
-    first, last = saved_between(download)
-    _refuse_older((sheet.saved, sheet.name), download.name, first)
-    zone = load_term(record.course.root).zone
-    times = (read_time(person.handed_in, person, matters=False) for person in sheet.people)
-    if any(last < in_utc(time, zone) <= sheet.saved for time in times if time):
-        raise Refusal(
-            f"{sheet.name} shows a hand-in from after {download.name} was saved. Nothing "
-            "was collected. Download both again, or add --anyway."
-        )
-
-
-def refuse_old_worksheet(record: Record, assignment: str) -> None:
-    """Refuse if work has just been timed by a worksheet that is older than its first zip.
-
-    That is the last to list its sender, since each section may have its own.
-    """
-    listed = record.note(LISTED + assignment) or {}
-    timed: dict[Hashable, tuple[datetime, str] | None] = {
-        new.id: listed.get(f"group {team_key(new.name)}") or listed.get(new.user)
-        for old, new in record.store.changes
-        if isinstance(new, Attempt) and new.lms == MOODLE and not new.stamp
-        if all(_times(new)) and not (old and _times(old) == _times(new))
-    }
-    for event in sorted(record.events, key=lambda each: each.saved) if timed else ():
-        for id_ in sayings_of(record, event).keys() & timed.keys():
-            if worksheet := timed.pop(id_):
-                _refuse_older(worksheet, event.description, event.saved)
-
-
-def _times(attempt: Attempt) -> tuple[datetime | None, ...]:
-    return attempt.possible_times or (attempt.reported_time,)
-
-
-def _refuse_older(worksheet: tuple[datetime, str], download: str, saved: datetime) -> None:
-    listed, name = worksheet
-    if saved - listed > TOGETHER:
-        raise Refusal(
-            f"{name} is older than {download}, so it would give its times to work that came "
-            "later. Nothing was changed. Download the worksheet again, or add --anyway."
         )
 
 

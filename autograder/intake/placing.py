@@ -86,7 +86,8 @@ def seen_again(known: Attempt, new: Attempt) -> Attempt:
     is_forgiven = known.lms_says and new.lms_says and known.lms_says != new.lms_says
     says = FORGIVEN if is_forgiven else known.lms_says
     chosen = max(filter(None, (known.chosen_after, new.chosen_after)), default=None)
-    return replace(known, stamp=new.stamp or known.stamp, lms_says=says, chosen_after=chosen)
+    stamp, saved = new.stamp or known.stamp, min(known.saved or new.saved, new.saved or known.saved)
+    return replace(known, stamp=stamp, saved=saved, lms_says=says, chosen_after=chosen)
 
 
 def _join_additions(record: Record, new: Attempt, files: Files, theirs: list[Attempt]) -> None:
@@ -135,6 +136,7 @@ def attempt_of(upload: Upload, assignment: str, owner: str, zone: tzinfo) -> Att
         owner,
         reported_time=upload.time and in_utc(upload.time, zone),
         stamp=upload.time.isoformat() if upload.time else "",
+        saved=upload.saved,
         chosen_after=upload.chosen_after and in_utc(upload.chosen_after, zone),
         lms_says=says,
         upload=upload.number,

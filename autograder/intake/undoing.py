@@ -97,11 +97,15 @@ def _take_back(record: Record, event: Event) -> None:
     for attempt in record.attempts.under(event.assignment):
         if (name := subject(record, attempt)) in ours and name not in only_ours:
             told = reduce(seen_again, said[name], first[name] or said[name][0])
-            fields = {n: getattr(told, n) for n in ("stamp", "lms_says", "chosen_after")}
+            fields = {n: getattr(told, n) for n in ("stamp", "saved", "lms_says", "chosen_after")}
             record.attempts.put(replace(attempt, **fields))
     _remove_attempts(record, [*filter(has_only_ours, record.attempts)])
-    for time in filter(has_only_ours, record.times):
-        record.times.remove(time)
+    for time in record.times:
+        if (name := subject(record, time)) in only_ours:
+            record.times.remove(time)
+        elif name in ours:
+            saved = max(each.saved for each in filter(None, [first[name], *said[name]]))
+            record.times.put(replace(time, saved=saved))
     for allowance in filter(has_only_ours, record.allowances):
         if allowance.excused or allowance.until:  # One that the instructor has ended stays ended.
             record.allowances.remove(allowance)

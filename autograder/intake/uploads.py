@@ -28,6 +28,8 @@ class Upload:
     """The hand-in time as the download gives it. With no zone, it is in the LMS's."""
     chosen_after: datetime | None = None
     """The time of the last upload that its sender gave up, if they went back to this one."""
+    saved: tuple[datetime, ...] = ()
+    """The earliest and the latest time at which its zip was saved. Only Moodle's need it."""
     number: int = 0
     """Canvas gives no time, but it numbers uploads in order."""
     title: str = ""

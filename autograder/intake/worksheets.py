@@ -1,6 +1,6 @@
 """What Moodle's grading worksheets add to its zips: groups, extensions and times.
 
-Nothing says whether a zip and a worksheet are of one day, or which of two is the newer. So the
+Only the files' dates say whether a zip and a worksheet are of one day, and a copy resets those. The
 record keeps what each said, and members and times are worked out afresh from all of it.
 """
 
@@ -8,12 +8,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime, tzinfo
-from functools import cache
+from datetime import datetime, timedelta, tzinfo
+from operator import attrgetter
 
 from autograder.dates import in_utc, read_date
 from autograder.errors import Refusal
-from autograder.intake.events import Fact, sayings_of
+from autograder.intake.events import Fact
 from autograder.intake.sheet import Person
 from autograder.intake.uploads import MOODLE
 from autograder.record.policies import policy_of
@@ -24,6 +24,9 @@ from autograder.term import load_term
 
 Rows = Sequence[tuple[str, Person]]
 """Each row of a file, with the id of its student."""
+TOGETHER = timedelta(hours=1)
+"""The longest time between two files that were downloaded together."""
+ZIP, WORKSHEET = "zip", "worksheet"
 
 
 def team_key(name: str) -> str:
@@ -32,7 +35,9 @@ def team_key(name: str) -> str:
     return re.sub(r"(?<=\d) (?=\d)", "-", words).replace(" ", "")
 
 
-def note_worksheet(record: Record, assignment: str, rows: Rows) -> list[Fact]:
+def note_worksheet(
+    record: Record, assignment: str, rows: Rows, saved: datetime = datetime.max
+) -> list[Fact]:
     """Keep a worksheet's groups, extensions and times, and return them, news or not.
 
     A group's time is its members' latest.
@@ -53,7 +58,7 @@ def note_worksheet(record: Record, assignment: str, rows: Rows) -> list[Fact]:
         if person.group:
             said.append(record.aliases.put(record.aliases.get(record.aliases.key_of(team)) or team))
         if time := read_time(person.handed_in, person, matters):
-            said.append(record.times.put(WorksheetTime(assignment, student, time.isoformat())))
+            said.append(WorksheetTime(assignment, student, time.isoformat(), "", saved))
             if team.key:
                 latest[team.key] = max(time, latest.get(team.key, time))
         for until in filter(None, (read_time(text, person, matters) for text in person.extensions)):
@@ -62,8 +67,10 @@ def note_worksheet(record: Record, assignment: str, rows: Rows) -> list[Fact]:
             said.append(record.allowances.put(record.allowances.get(key) or new))
     for student, person in rows:
         if time := latest.get(name := team_key(person.group)):
-            stamp = time.isoformat()
-            said.append(record.times.put(WorksheetTime(assignment, student, stamp, name)))
+            said.append(WorksheetTime(assignment, student, time.isoformat(), name, saved))
+    for shown in (each for each in said if isinstance(each, WorksheetTime)):
+        known = record.times.get(record.times.key_of(shown)) or shown
+        record.times.put(replace(shown, saved=max(saved, known.saved)))
     find_groups(record)
     return said
 
@@ -84,14 +91,27 @@ def find_groups(record: Record) -> None:
                 record.students.put(replace(owner, role=GROUP, doubt="", could_be=()))
 
 
+def out_of_date(saved: tuple[datetime, ...], shown: WorksheetTime, zone: tzinfo) -> str:
+    """Which file's date keeps a worksheet's time from the work in a zip: ZIP, WORKSHEET or "".
+
+    The zip must have been `saved` after the hand-in, and before or together with the worksheet.
+    """
+    time = in_utc(datetime.fromisoformat(shown.stamp), zone)
+    if time > shown.saved:  # The zone is wrong, so only a zip from the same hour will do.
+        time = shown.saved - TOGETHER
+    if saved and saved[1] < time:
+        return ZIP
+    return WORKSHEET if saved and saved[0] - shown.saved > TOGETHER else ""
+
+
 def find_times(record: Record, zone: tzinfo, attempts: Iterable[Attempt]) -> list[str]:
     """Give each Moodle attempt its time if that is certain, or else the times that it may have.
 
     Returns the folders whose newest time is not known to be any attempt's.
     """
-    seen, work, behind, others = defaultdict(set), defaultdict(list), [], []
+    seen, work, behind, others = defaultdict(list), defaultdict(list), [], []
     for time in record.times:
-        seen[time.assignment, time.group, "" if time.group else time.student].add(time.stamp)
+        seen[time.assignment, time.group, "" if time.group else time.student].append(time)
     for attempt in (each for each in attempts if not record.places[each.id].is_missing):
         is_mended = attempt.discarded and attempt.left_out
         if attempt.lms == MOODLE and not is_mended:
@@ -107,24 +127,19 @@ def find_times(record: Record, zone: tzinfo, attempts: Iterable[Attempt]) -> lis
         name, owner = attempt.assignment, attempt.owner
         is_alone = name in zipped and (name, owner) not in senders and not attempt.discarded
         shown = seen[name, "", owner] if is_alone else ()
-        record.attempts.put(replace(attempt, newer=max(shown, default="")))
-    held = cache(lambda event: sayings_of(record, record.events[event]))
-
-    def may_have(attempt: Attempt, stamp: str) -> bool:
-        """Whether it came with this time, or else was in no zip that had been saved by then."""
-        time = in_utc(datetime.fromisoformat(stamp), zone)
-        earlier = (e for e in record.events if e.saved < time)
-        ours = (held(e.id) for e in earlier if e.assignment == attempt.assignment)
-        return attempt.stamp == stamp or not any(attempt.id in said for said in ours)
-
+        record.attempts.put(replace(attempt, newer=max((t.stamp for t in shown), default="")))
     for (name, owner), theirs in work.items():
         teams = {team for attempt in theirs for team in _names_of_group(record, attempt)}
-        stamps = {attempt.stamp for attempt in theirs if attempt.stamp} | seen[name, "", owner]
-        stamps = stamps.union(*(seen[name, team, ""] for team in teams))
-        options = _possible_stamps(theirs, stamps)
+        shown = seen[name, "", owner] + [time for team in teams for time in seen[name, team, ""]]
+        stamps = {attempt.stamp for attempt in theirs if attempt.stamp} | {t.stamp for t in shown}
         newest = max(stamps, default="")
+        time = max(shown, key=attrgetter("stamp", "saved"), default=WorksheetTime(name, owner, ""))
+        unpaired = (a for a in theirs if time.stamp == newest != a.stamp)
+        old = {attempt.id: out_of_date(attempt.saved, time, zone) for attempt in unpaired}
+        is_stale = any(old.get(a.id) == WORKSHEET for a in theirs if not a.stamp)
+        options = _possible_stamps(theirs, stamps, is_stale)
         fits = (a for a, possible in zip(theirs, options) if newest in possible)
-        is_uncollected = newest and not any(may_have(each, newest) for each in fits)
+        is_uncollected = newest and all(old.get(attempt.id) == ZIP for attempt in fits)
         last = max(theirs, key=lambda attempt: (not attempt.discarded, attempt.stamp))
         for attempt, possible in zip(theirs, options):
             newer = newest if is_uncollected and attempt is last else ""
@@ -145,11 +160,12 @@ def _names_of_group(record: Record, attempt: Attempt) -> list[str]:
     return [team_key(attempt.name), *(t for t in teams if record.shown_in(name, t) == members)]
 
 
-def _possible_stamps(attempts: list[Attempt], stamps: set[str]) -> list[list[str]]:
+def _possible_stamps(attempts: list[Attempt], stamps: set[str], is_stale: bool) -> list[list[str]]:
     """When each of one owner's attempts may have come. "" is a time that no worksheet gives.
 
     An attempt keeps a time that came with it and with no other files. The other files share the
-    times that are left, if those are enough and include the newest. Otherwise any time is possible.
+    times that are left, if those are enough and include the newest, and its worksheet is not stale.
+    Otherwise any time is possible.
     """
     counts = Counter(attempt.stamp for attempt in attempts)
     sure = {a.stamp: a.digest for a in attempts if a.stamp and counts[a.stamp] == 1}
@@ -157,7 +173,7 @@ def _possible_stamps(attempts: list[Attempt], stamps: set[str]) -> list[list[str
     left, any_time = sorted(stamps - sure.keys()), ["", *sorted(stamps)]
     sharing = loose if stamps and len(left) >= len(loose) and max(stamps) in left else ()
     return [
-        [a.stamp] if a.stamp in sure else left if a.digest in sharing else any_time
+        [a.stamp] if a.stamp in sure else left if a.digest in sharing and not is_stale else any_time
         for a in attempts
     ]
 

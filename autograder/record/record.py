@@ -53,8 +53,6 @@ class Event:
     assignment: str
     description: str
     time: datetime
-    saved: datetime
-    """When its download was saved, or `time` if that is the earlier."""
     sheet: str
     work: str
     """Digests of its attempts, and above it of its gradebook, by which a repeat is known."""

@@ -99,6 +99,8 @@ class Attempt:
     """The reported time as the file wrote it, which another time zone would read otherwise."""
     possible_times: tuple[datetime | None, ...] = ()
     """If Moodle's files leave its time in doubt: each that it may be, in order. None is any."""
+    saved: tuple[datetime, ...] = ()
+    """The earliest and the latest time at which the first Moodle zip with its files was saved."""
     chosen_after: datetime | None = None
     """If its owner went back to it in Gradescope: the time of the last that they gave up for it."""
     time_fault: str = ""
@@ -155,6 +157,8 @@ class WorksheetTime:
     student: str
     stamp: str
     group: str = ""
+    saved: datetime = datetime.max
+    """When the newest worksheet that says so was saved."""
 
 
 @dataclass(frozen=True)

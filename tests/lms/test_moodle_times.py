@@ -5,9 +5,9 @@ A step is a zip (its bytes), a worksheet (its day of October), or both. Work is 
 
 import os
 import shutil
-import time
 from datetime import datetime
 from pathlib import Path
+from zipfile import ZipInfo
 
 import pytest
 
@@ -61,6 +61,7 @@ def take(teacher, *steps):
 
 def score(teacher):
     teacher.grade_by_number()
+    Path("reports/out.csv").unlink(missing_ok=True)  # No export replaces grades with none.
     row = teacher.exported()[ANA]
     return ASKED if "depends on when attempt" in row["detail"] else row["score"]
 
@@ -233,62 +234,6 @@ def test_a_plain_zip_stands_for_the_hand_ins_if_no_zip_came_from_moodle(strict):
     assert strict.filled(moodle_rows(PEOPLE[:2]), 4) == ["14", "18"]
 
 
-def test_a_worksheet_that_was_saved_long_before_its_zip_is_refused(strict):
-    option = strict.sheet(moodle_rows(PEOPLE[:1]))
-    os.utime(option[1], (time.time() - 86_400,) * 2)
-    assert "Download the worksheet again" in strict.collect({ANAS_FILE: b"18"}, *option, fails=True)
-    assert not strict.submitted()
-    strict.collect({ANAS_FILE: b"18"}, *option, "--anyway")
-    strict.collect({"aito.ipynb": b"7"}, *option)  # An email takes no time from it.
-
-
-def saved(path, when):
-    """Date a file or folder to this day and time of October."""
-    os.utime(path, (datetime.fromisoformat(f"2026-10-{when}Z").timestamp(),) * 2)
-    return path
-
-
-@pytest.mark.parametrize(
-    ("unzipped", "notebook", "fails"),
-    [
-        ("09 10:00", "09 10:00", True),
-        ("09 10:00", "05 08:00", False),
-        ("05 10:01", "05 18:00", False),
-    ],
-)
-def test_an_unzipped_download_has_an_age_too(strict, unzipped, notebook, fails):
-    option = strict.sheet(moodle_rows(PEOPLE[:1]))
-    saved(option[1], "05 10:00")
-    (path := Path("work", ANAS_FILE)).parent.mkdir(parents=True)
-    path.write_text("18")
-    saved(path, notebook)
-    said = strict.run("collect", A, saved("work", unzipped), *option, fails=fails)
-    assert ("Download the worksheet again" in said) == fails
-
-
-@pytest.mark.parametrize(("zone", "fails"), [("UTC", True), ("America/Chicago", False)])
-def test_a_zip_that_was_saved_before_a_hand_in_in_its_worksheet_is_refused(strict, zone, fails):
-    strict.run("term", "timezone", zone)  # In Chicago, the worksheet would tell the future.
-    option = strict.sheet(moodle_rows(PEOPLE[:1]))  # She handed in at 9:30.
-    saved(option[1], "05 09:40")
-    Path("old.zip").write_bytes(zipped({ANAS_FILE: b"18"}))
-    said = strict.run("collect", A, saved("old.zip", "05 09:20"), *option, fails=fails)
-    assert ("Download both again" in said) == fails
-    strict.run("collect", A, saved("old.zip", "05 09:35"), *option)
-
-
-@pytest.mark.parametrize("steps", ["zip sheet", "sheet zip", "copy zip sheet", "zip copy sheet"])
-def test_work_takes_no_time_that_is_after_its_zip_was_saved(strict, steps):
-    for name in ("zip", "copy"):
-        Path(name).write_bytes(zipped({ANAS_FILE: b"9"}))
-    saved("zip", "05 18:00")
-    for step in steps.split():
-        take(strict, 8) if step == "sheet" else strict.run("collect", A, step)
-    assert score(strict) == ""
-    take(strict, (b"18", 8))
-    assert score(strict) == "12.6"
-
-
 def test_a_discarded_email_holds_nothing_up_once_the_hand_in_is_collected(strict):
     strict.collect({"aito.ipynb": b"7"})
     take(strict, 8)
@@ -297,59 +242,166 @@ def test_a_discarded_email_holds_nothing_up_once_the_hand_in_is_collected(strict
     assert scores(strict)["aito"] == "12.6"
 
 
-def test_an_export_gives_no_work_the_time_of_a_worksheet_that_is_older_than_its_zip(strict):
-    option = strict.sheet(moodle_rows(PEOPLE[:1]))
-    strict.collect({ANAS_FILE: b"18"})
-    saved(option[1], "05 10:00")
-    assert "Download the worksheet again" in strict.run("export", *option, fails=True)
-    strict.run("export", *strict.sheet(moodle_rows(PEOPLE[:1])))
-    strict.collect({ANAS_FILE: b"9"})
-    saved(option[1], "05 10:00")
-    strict.run("export", *option)  # Its times are known already.
+def saved(path, when):
+    """Date a file or folder to this day and time of October."""
+    os.utime(path, (datetime.fromisoformat(f"2026-10-{when}Z").timestamp(),) * 2)
+    return path
 
 
-@pytest.mark.parametrize("zip_first", [False, True])
-def test_an_old_worksheet_that_came_with_an_email_times_no_newer_zip(strict, zip_first):
-    option = strict.sheet(moodle_rows(PEOPLE[:2]))
-    saved(option[1], "05 10:00")
-    steps = [({"wchen.ipynb": b"7"}, *option), ({ANAS_FILE: b"18"},)]
-    first, second = steps[::-1] if zip_first else steps
-    strict.collect(*first)
-    assert "lms.csv is older than download.zip" in strict.collect(*second, fails=True)
-    assert len(strict.submitted()) == 1
-    strict.run("export", *strict.sheet(moodle_rows(PEOPLE[:2])))  # The same, downloaded again.
-    strict.collect(*second)
+def zip_at(when, files=None, made=None):
+    """A zip with this date, which Moodle `made` on that day. It has Ana's full marks and Wei's."""
+    files = files or WEIS_WORK | {ANAS_FILE: b"18"}
+    if made:
+        files = {ZipInfo(name, (2026, 10, made, 12, 0, 0)): data for name, data in files.items()}
+    Path("work.zip").write_bytes(zipped(files))
+    return saved("work.zip", when)
 
 
-@pytest.mark.parametrize("together", [False, True])
-def test_a_fresh_worksheet_of_another_section_hides_no_old_one(strict, together):
-    old = strict.sheet(moodle_rows(PEOPLE[:1]))
-    saved(old[1], "05 10:00")
-    strict.collect({"aito.ipynb": b"7"}, *old)
-    fresh = strict.sheet(moodle_rows(PEOPLE[1:2]), "other.csv")
-    strict.collect(WEIS_WORK, *fresh)
-    said = strict.collect(WEIS_WORK | {ANAS_FILE: b"18"}, *fresh * together, fails=True)
-    assert "lms.csv is older than download.zip" in said
+def sheet_at(teacher, when, day=5, people=PEOPLE[:2]):
+    """The option that names a worksheet with this date. The first in it handed in on that day."""
+    rows = moodle_rows(people)
+    rows[1][7] = f"2026-10-{day:02} 09:30"
+    return "--gradebook", saved(teacher.sheet(rows)[1], when)
 
 
-def test_an_old_worksheet_times_no_newer_zip_of_a_group(strict):
+def give(teacher, way, download, sheet):
+    """Collect a download and a worksheet in one command, or in two. Returns what the last says."""
+    if way == "together":
+        return teacher.run("collect", A, download, *sheet)
+    Path("wchen.ipynb").write_text("1")
+    steps = [("collect", A, download), ("collect", A, "wchen.ipynb", *sheet)]
+    return [teacher.run(*step) for step in steps[:: 1 if way == "zip first" else -1]][-1]
+
+
+WAYS = ["together", *(pytest.param(w, marks=pytest.mark.thorough) for w in ("zip first", "last"))]
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(
+    ("zone", "zip_saved", "made", "sheet_saved", "day", "expected"),
+    [
+        ("UTC", "08 10:00", 8, "08 10:05", 8, "12.6"),
+        ("UTC", "08 10:30", 8, "08 10:00", 8, "12.6"),
+        ("UTC", "08 10:00", 8, "20 10:00", 8, "12.6"),
+        ("UTC", "09 10:00", 9, "05 10:00", 5, ASKED),  # The worksheet is old.
+        ("UTC", "08 09:20", 8, "08 09:40", 8, ""),  # She handed in between the two.
+        ("UTC", "20 10:00", 5, "20 10:00", 8, ""),  # The zip is an old one's copy.
+        ("UTC", "20 10:00", 8, "08 13:00", 8, "12.6"),  # It is a copy of the right one.
+        ("America/Chicago", "08 09:35", 8, "08 09:40", 8, "12.6"),  # The zone is wrong.
+        ("America/Chicago", "05 09:35", 5, "08 09:40", 8, ""),
+    ],
+)
+def test_work_takes_a_time_only_if_the_dates_of_the_files_allow_it(
+    strict, way, zone, zip_saved, made, sheet_saved, day, expected
+):
+    strict.run("term", "timezone", zone)
+    files = zip_at(zip_saved, made=made), sheet_at(strict, sheet_saved, day)
+    said = give(strict, way, *files)
+    assert score(strict) == expected
+    assert (ANA in said.partition("out of date")[2].partition("\n\n")[0]) == (expected != "12.6")
+    assert ("until you give a later worksheet" in said) == (way == "together")
+    give(strict, "together", zip_at("21 10:00", made=21), sheet_at(strict, "21 10:00", 8))
+    assert score(strict) == "12.6"
+
+
+def test_a_zip_whose_entries_have_the_times_of_their_uploads_is_as_new_as_its_file(strict):
+    files = {ZipInfo(ANAS_FILE, (2026, 10, 4, 9, 0, 0)): b"18"}
+    files |= {ZipInfo(name, (2026, 10, 3, 9, 0, 0)): data for name, data in WEIS_WORK.items()}
+    give(strict, "together", zip_at("08 10:00", files), sheet_at(strict, "08 10:00", 8))
+    assert score(strict) == "12.6"
+
+
+def test_a_worksheet_that_was_saved_long_before_its_zip_times_it_if_the_instructor_insists(strict):
+    strict.run("collect", A, zip_at("09 10:00"), *sheet_at(strict, "08 10:00", 8), "--anyway")
+    assert score(strict) == "12.6"
+
+
+@pytest.mark.parametrize(
+    ("unzipped", "notebook", "expected"),
+    [
+        ("09 10:00", "09 10:00", ASKED),
+        ("09 10:00", "05 08:00", "18"),
+        ("05 10:01", "05 18:00", "18"),
+        ("05 10:01", "02 10:00", ""),
+    ],
+)
+def test_an_unzipped_download_has_an_age_too(strict, unzipped, notebook, expected):
+    (path := Path("work", ANAS_FILE)).parent.mkdir(parents=True)
+    path.write_text("18")
+    saved(path, notebook)
+    strict.run("collect", A, saved("work", unzipped), *sheet_at(strict, "05 10:00"))
+    assert score(strict) == expected
+
+
+@pytest.mark.parametrize("dates", [("05 18:00", "09 10:00"), ("09 10:00", "05 18:00")])
+def test_a_later_copy_makes_a_zip_no_newer(strict, dates):
+    for date in dates:
+        strict.run("collect", A, zip_at(date, WEIS_WORK | {ANAS_FILE: b"9"}))
+    strict.grade_by_number()
+    strict.run("export", *sheet_at(strict, "09 10:00", 8))
+    assert score(strict) == ""
+    give(strict, "together", zip_at("09 10:00"), sheet_at(strict, "09 10:00", 8))
+    assert score(strict) == "12.6"
+
+
+def test_the_newest_worksheet_with_a_time_vouches_for_it_until_that_is_undone(strict):
+    strict.run("collect", A, zip_at("09 10:00"))
+    strict.grade_by_number()
+    strict.run("export", *(old := sheet_at(strict, "05 10:00")))
+    assert score(strict) == ASKED
+    fresh = strict.sheet(moodle_rows(PEOPLE), "fresh.csv")
+    strict.run("export", fresh[0], saved(fresh[1], "09 11:00"))
+    strict.run("export", *old)
+    assert score(strict) == "18"
+    strict.run("collect", A, "--undo", "fresh.csv")
+    assert score(strict) == ASKED
+    strict.run("export", *sheet_at(strict, "10 10:00"))  # The same, downloaded again.
+    assert score(strict) == "18"
+
+
+def test_a_fresh_worksheet_of_another_section_hides_no_old_one(strict):
+    strict.collect({"aito.ipynb": b"7"}, *sheet_at(strict, "05 10:00", people=PEOPLE[:1]))
+    fresh = sheet_at(strict, "09 10:00", people=PEOPLE[1:2])
+    strict.run("collect", A, zip_at("09 10:00"), *fresh, "--anyway")
+    strict.grade_by_number()
+    assert "depends on when attempt" in strict.exported()["aito"]["detail"]
+
+
+def test_a_link_gives_no_work_the_time_of_an_old_worksheet(strict):
+    rows = moodle_rows([(21, "Ana Rossi", "aito"), PEOPLE[1]], absent=[12])
+    work = zip_at("09 10:00", WEIS_WORK | {f"A {ANAS_FILE[4:]}": b"18"})
+    give(strict, "zip first", work, ("--gradebook", saved(strict.sheet(rows)[1], "05 10:00")))
+    strict.run("term", "link", "A-Ito-11", "aito")
+    strict.grade_by_number()
+    assert "depends on when attempt" in strict.exported()["A-Ito-11"]["detail"]
+
+
+@pytest.mark.parametrize(("date", "expected"), [("05 10:00", ""), ("09 10:00", "18")])
+def test_an_old_worksheet_times_no_newer_zip_of_a_group(strict, date, expected):
     rows = moodle_rows(PEOPLE[:2])
     for row, group in zip(rows, ("Group", "Red Team", "Red Team")):
         row.insert(4, group)
-    option = strict.sheet(rows)
-    saved(option[1], "05 10:00")
-    strict.collect({"aito.ipynb": b"7"}, *option)
-    work = {f"Red Team_77_assignsubmission_file/{NOTEBOOK}": b"18"}
-    assert "lms.csv is older than download.zip" in strict.collect(work, fails=True)
+    work = zip_at("09 10:00", {f"Red Team_77_assignsubmission_file/{NOTEBOOK}": b"18"})
+    strict.run("collect", A, work, "--gradebook", saved(strict.sheet(rows)[1], date))
+    assert set(scores(strict).values()) == {expected}
 
 
 def test_a_newer_zip_is_no_bar_to_a_worksheet_that_times_only_older_work(strict):
-    Path("old.zip").write_bytes(zipped({ANAS_FILE: b"18"}))
-    strict.run("collect", A, saved("old.zip", "08 10:00"))
-    strict.collect({ANAS_FILE: b"18"} | WEIS_WORK)
+    strict.run("collect", A, zip_at("08 10:00", {ANAS_FILE: b"18"}))
+    strict.run("collect", A, zip_at("20 10:00"))
     rows = moodle_rows(PEOPLE[:2], absent=[12])
     rows[1][7] = "2026-10-08 09:00"
     saved(strict.sheet(rows)[1], "08 10:00")
     strict.grade_by_number()
     assert "for want of a time" in strict.run("export", "--gradebook", "lms.csv")
     assert score(strict) == "12.6"
+
+
+@pytest.mark.parametrize(("status", "expected"), [("Re-abierto", "18"), ("再オープン", "")])
+def test_a_reopening_is_charged_for_in_no_language(strict, status, expected):
+    strict.run("collect", A, zip_at("06 10:00"))
+    rows = moodle_rows(PEOPLE[:2])
+    rows[1][3], rows[1][7] = status, "2026-10-08 09:00"
+    strict.grade_by_number()
+    strict.run("export", "--gradebook", saved(strict.sheet(rows)[1], "09 10:00"))
+    assert score(strict) == expected

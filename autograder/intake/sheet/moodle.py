@@ -23,9 +23,10 @@ YEAR = re.compile(r"\d{4}|\d[./-]\d\d?[./-]\d\d")
 DRAFT = re.compile(r"[^()（）]+[(（][^()（）]+[)）]")
 """Of the statuses, only "Draft (not submitted)" has brackets."""
 REOPENED = re.compile(
-    r"reopened|erneut geöffnet|r(é)?ouvert|reabiert|reabert|riapert|heropend", re.IGNORECASE
+    r"reopened|erneut geöffnet|r(é)?ouvert|re-?[ao]bi?ert|riapert|heropend|återöppnad",
+    re.IGNORECASE,
 )
-"""With this status, the time is that at which a new attempt was allowed."""
+"""With this status, the time is that at which a new attempt was allowed. Only its words tell."""
 
 
 def read(table: Table, header: Row, rows: list[Row]) -> Sheet | None:
