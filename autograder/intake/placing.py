@@ -64,20 +64,24 @@ def keep_typed(record: Record, undone: Attempt) -> None:
     is_replaced = undone.added or any(each.mends == undone.id for each in others)
     typed = {"typed_time": undone.typed_time, "discarded": undone.discarded and not is_replaced}
     if any(typed.values()):
-        record.notes.put(Note(_undone(undone), typed))
+        kept = record.note(name := _undone(undone)) or {}
+        record.notes.put(Note(name, kept | {undone.assignment: typed}))
 
 
 def _with_typed(record: Record, new: Attempt) -> Attempt:
-    """A new attempt, with what `keep_typed` kept for it."""
-    if typed := record.notes.get(_undone(new)):
-        record.notes.remove(typed)
-    return replace(new, **typed.value) if typed else new
+    """A new attempt, with what `keep_typed` kept for it, perhaps under a name that has gone."""
+    kept = record.note(_undone(new)) or {}
+    for name in kept:
+        if name == new.assignment or name not in record.course.assignments():
+            record.notes.put(Note(_undone(new), {n: kept[n] for n in kept if n != name}))
+            return replace(new, **kept[name])
+    return new
 
 
 def _undone(attempt: Attempt) -> str:
     """The name of that note. Moodle's work may come again with another worksheet."""
     which = attempt.upload or (attempt.stamp if attempt.lms != MOODLE else "")
-    return f"undone {attempt.assignment} {attempt.user} {which} {attempt.digest}"
+    return f"undone {attempt.user} {which} {attempt.digest}"
 
 
 def seen_again(known: Attempt, new: Attempt) -> Attempt:

@@ -13,8 +13,10 @@ from typing import Any
 from autograder.errors import Refusal
 from autograder.intake.class_list import GRADEBOOK, reread_times
 from autograder.intake.events import Saying, sayings_of, subject
+from autograder.intake.identity import sender_of
 from autograder.intake.linking import part
-from autograder.intake.people import settle
+from autograder.intake.matching import Matcher
+from autograder.intake.people import give_attempt, senders, settle
 from autograder.intake.placing import doubt_members, keep_typed, part_additions, seen_again
 from autograder.intake.uploads import BRIGHTSPACE, HUB
 from autograder.intake.worksheets import team_key
@@ -24,6 +26,8 @@ from autograder.record.record import Event, Record
 from autograder.rules.facts import FOLDER, LEFT, STUDENT, TEAM, Alias, Attempt, Student
 from autograder.rules.names import id_key
 from autograder.term import load_term
+
+NAMES = "name", "first_name", "last_name"
 
 
 def undo_collect(record: Record, assignment: str, which: str = "") -> Outcome:
@@ -116,6 +120,32 @@ def _take_back(record: Record, event: Event) -> None:
         if id_ in ours or aliases:  # An id may have passed to a namesake since.
             told = ours.get(id_, Student(id_, ""))
             _restore(record, student, told, first.get(id_), said[id_], aliases)
+            if student.listed and (now := record.students.get(id_)) and not now.listed:
+                _part_senders(record, now, {alias.key for alias in aliases})
+
+
+def _part_senders(record: Record, student: Student, lost: set[str]) -> None:
+    """Part the senders who were one student by a list that is undone, and that gave the `lost` ids.
+
+    The first stays. `settle` joins again those whom anything else shows to be one.
+    """
+    is_linked = any(k.is_typed and record.joined_to(k.student) == student.id for k in record.links)
+    work = sorted(record.attempts.under(("owner", student.id)), key=lambda each: each.id)
+    sent = {a: sender_of(a) for a in work if a.lms and student.id in senders(record, a)}
+    matcher = Matcher([], sent.values())
+    people = list(dict.fromkeys(map(matcher.whole, sent.values())))
+    for other in () if is_linked or record.seats.under(("student", student.id)) else people[1:]:
+        names = {name: getattr(people[0], name) for name in NAMES}
+        record.students.put(replace(student, **names))
+        new = record.add_student(other.folder, **{name: getattr(other, name) for name in NAMES})
+        for alias in record.aliases.under(student.id):
+            if (alias.system, alias.key, alias.assignment) in other.keys:
+                record.aliases.remove(alias)
+                record.aliases.put(replace(alias, student=new.id))
+            elif alias.system == FOLDER and alias.key in lost:
+                record.aliases.remove(alias)
+        for attempt in (each for each in sent if matcher.whole(sent[each]) is other):
+            give_attempt(record, attempt, new.id)
 
 
 def _remove_attempts(record: Record, attempts: list[Attempt]) -> None:
@@ -173,7 +203,7 @@ def _restore(
         student = replace(student, email=next((each.email for each in sources if each.email), ""))
     if ours.name == student.name and sources:
         named = next((each for each in sources if each.name), sources[0])
-        names = {name: getattr(named, name) for name in ("name", "first_name", "last_name")}
+        names = {name: getattr(named, name) for name in NAMES}
         student = replace(student, **names)
     if not (said or record.attempts.under(whose)):
         student = replace(student, stand_in=first.stand_in if first else not kept)

@@ -14,6 +14,7 @@ import pytest
 from autograder.classroom import open_record
 from autograder.hub.gradebook_names import record_students
 from autograder.hub.site import Identity
+from autograder.intake.collecting import take_in_gradebook
 from autograder.rules.facts import FOLDER
 from tests.exams import test_rosters
 from tests.lms import test_one_record
@@ -163,6 +164,51 @@ def test_two_whom_a_wrong_gradebook_joined_are_parted_with_their_later_marks(str
     strict.run("collect", A, "--undo", "lms.csv")
     strict.grade_by_number()
     assert strict.totals() == {"itoana-11": "33.33", "wchen": "50"}
+
+
+@pytest.mark.parametrize(
+    "steps",
+    ["canvas sheet plain", "plain sheet canvas", "sheet canvas plain", "sheet plain canvas"],
+)
+@pytest.mark.parametrize("is_wrong", [True, False])
+def test_later_work_is_parted_from_a_student_whom_only_an_undone_gradebook_gave_it(
+    strict, steps, is_wrong
+):
+    strict.add_assignment("04_next")
+    login = "wchen" if is_wrong else "aito"
+    for step in steps.split():
+        if step == "sheet":
+            with open_record() as record:
+                strict.sheet(canvas_rows([(11, "Ana Ito", login)]))
+                take_in_gradebook(record, A, Path("lms.csv"))
+        elif step == "plain":
+            strict.collect({f"{login}.ipynb": b"18"}, assignment="04_next")
+        else:
+            strict.collect({f"itoana_11_51_{NOTEBOOK}": b"9"})
+    strict.run("collect", A, "--undo", "lms.csv")
+    strict.grade_by_number()
+    assert sorted(strict.totals().values()) == ["25", "50"]
+    strict.run("export", A, *strict.sheet(canvas_rows(PEOPLE[:2])))
+    totals = {row["name"]: row["total"] for row in strict.exported("--totals").values()}
+    assert totals == dict(zip(("Ana Ito", "Wei Chen"), ("25", "50") if is_wrong else ("75", "0")))
+    strict.run("collect", "04_next", "--undo")
+    assert sorted(strict.totals().values()) == ["0", "50"]
+
+
+@pytest.mark.parametrize("is_renamed", [True, False])
+def test_a_typed_time_that_is_undone_follows_a_renamed_assignment_and_no_other(strict, is_renamed):
+    strict.collect({f"Week_wchen_attempt_2026-10-04-09-00-00_{NOTEBOOK}": b"9"})
+    strict.collect(late := {f"Week_aito_attempt_2026-10-08-09-00-00_{NOTEBOOK}": b"18"})
+    strict.run("term", "time", A, "aito", "2026-10-05 10:00")
+    strict.run("collect", A, "--undo")
+    if is_renamed:
+        for folder in ("source", "release", "submitted/wchen"):
+            Path(folder, A).rename(Path(folder, "03_new"))
+    else:
+        strict.add_assignment("03_new")
+    strict.collect(late, assignment="03_new")
+    (attempt,) = strict.attempts("03_new")["aito"]
+    assert attempt.time.day == (5 if is_renamed else 8)
 
 
 def test_a_sender_who_was_parted_from_a_namesake_goes_with_their_work(strict):
