@@ -115,6 +115,12 @@ def student_in(record: Record, folder: str) -> Student | None:
     return record.in_folder(folder) or record.students.get(ids[0] if ids else folder)
 
 
+def was_held(grade: Row, trace: Row) -> bool:
+    """Whether a typed score is for another maximum, or version 0.2.0 took it to be, as too high."""
+    most = grade["max_score"]
+    return trace.get("max_points", most) != most or ("id" in trace and grade["manual_score"] > most)
+
+
 def _changed_values(
     gradebook: Gradebook, copied: dict[str, Any]
 ) -> Iterator[tuple[list[str], Any, Any]]:
@@ -140,7 +146,10 @@ def _take_in_student(record: Record, folder: str, before: list[str], now: list[s
         )
     if before[2] != email:
         student = replace(student, email=email)
-    record.students.put(replace(student, listed=student.listed or bool(email or login)))
+    # A login for someone whom a download brought says who they are, and makes no class list.
+    is_downloaded = any(each.lms for each in record.attempts.under(("owner", student.id)))
+    is_listed = student.listed or bool(email or (login and not is_downloaded))
+    record.students.put(replace(student, listed=is_listed))
     if login and login != before[3]:
         record.aliases.put(Alias(LOGIN, login, student.id, by=INSTRUCTOR))
 
@@ -199,7 +208,7 @@ def _adopt_rows(record: Record, gradebook: Gradebook) -> None:
         trace |= known.get(row["id"], {})
         has_score = row["manual_score"] is not None
         is_held = row["needs_manual_grade"] and (has_score or trace.get("outdated"))
-        if is_held or (has_score and trace.get("max_points", row["max_score"]) != row["max_score"]):
+        if is_held or (has_score and was_held(row, trace)):
             trace["answer"] = UNKNOWN
         kept = {name: (row | trace)[name] for name in ("id", "comment_id", "answer", ENTERED[-1])}
         gradebook.put("descent_copied_grade", attempt=attempt, **kept)

@@ -18,10 +18,6 @@ from autograder.files import TIMESTAMP, digest_of, files_in, signature_of, too_l
 from autograder.record.store import Store, Table
 
 HISTORY = ".history"
-RECEIPTS = "receipts"
-"""The name of the record's note of the earlier release's receipts that it has taken in."""
-LISTS = "class lists"
-"""The name of the same note for that release's class lists."""
 
 
 @dataclass(frozen=True)
@@ -56,17 +52,6 @@ def history_beside(folder: str) -> str:
     """The folder that holds the attempts before the one in `folder`."""
     above, name = os.path.split(folder)
     return os.path.join(above, HISTORY, name)
-
-
-def old_receipts(course: Course) -> dict[int, Path]:
-    """By their checksums: the files in which earlier releases said where an attempt came from."""
-    found = course.folder("submitted").glob(f"*/{HISTORY}/*/receipt.json")
-    return {zlib.crc32(b"".join(path.read_bytes().split())): path for path in found}
-
-
-def old_list(course: Course, assignment: str) -> Path:
-    """The file in which earlier releases kept what an assignment's gradebook file said."""
-    return course.folder("submitted") / ".lms" / f"{assignment}.json"
 
 
 def own_digest(files: dict[str, Path]) -> str:

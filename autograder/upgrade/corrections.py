@@ -16,8 +16,7 @@ from autograder.record.results import stored_result
 from autograder.rules.grades import MISSING, Grade
 from autograder.rules.lateness import MARKED_LATE, in_order
 from autograder.term import load_term
-
-OLD_DUES = "due dates before the upgrade"
+from autograder.upgrade.old_files import UPGRADING
 
 
 def corrected_grades(record: Record) -> list[str]:
@@ -52,7 +51,7 @@ def _old_grader(record: Record, name: str) -> Grader:
     """Exams had the usual late policy, and a class's own copy took nothing from its original."""
     grader = Grader(record, name)
     grader.policy = usual_policy(record.course, grader.term)
-    grader.due = read_time((record.note(OLD_DUES) or {}).get(f"due/{name}"))
+    grader.due = read_time(record.note(UPGRADING).get(f"due/{name}"))
     for theirs in grader.allowances.values():
         theirs[:] = [each for each in theirs if each.assignment == name]
     return grader
@@ -60,11 +59,9 @@ def _old_grader(record: Record, name: str) -> Grader:
 
 def _old_grade(grader: Grader, grade: Grade) -> Grade:
     """Only the latest attempt counted, or if it was late, those back to the last that was not."""
-    attempts, deadline = (
-        in_order(grade.attempts),
-        grader.deadline([grade.student.id, *grade.members]),
-    )
-    kept = [attempts.pop()]
+    kept = [max(grade.attempts, key=lambda attempt: attempt.id)]  # The one in submitted/.
+    attempts = in_order(each for each in grade.attempts if each not in kept)
+    deadline = grader.deadline([grade.student.id, *grade.members])
 
     def may_be_late(seconds: float | None) -> bool:
         return seconds == MARKED_LATE or bool(grader.policy.days(seconds or 0))

@@ -5,6 +5,7 @@ Each zip is a course's folder. `downloads/` has the LMS's files, and `golden/` t
 
 import csv
 import shutil
+import sys
 import zipfile
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from tests.lms.test_kills import run_until
 
 B = "02_three_ways"
 BLACKBOARD, CANVAS, MOODLE = "0.1.0_blackboard", "0.2.0_canvas", "0.2.0_moodle"
+BRIGHTSPACE = "0.2.0_brightspace"
+"""It has two linked namesakes, a score of 30 typed out of 3, and a folder that was renamed to epaz
+and marked again. Flo Wu's second attempt has a typed time that is before her first."""
 SHEETS = {
     BLACKBOARD: {"blackboard.csv": ()},
     CANVAS: {"canvas.csv": ()},
@@ -139,3 +143,48 @@ def test_a_folder_that_is_copied_in_after_the_upgrade_gives_the_same_grades(stor
     teacher.run("term")
     aside.rename(folder)
     assert_same_exports(teacher, name)
+
+
+def scores_in(rows, column="score"):
+    return {row["student"]: row[column] for row in rows}
+
+
+@pytest.mark.parametrize("has_list", [True, False])
+def test_links_and_formgraders_scores_give_the_same_grades(stored, has_list):
+    """A link makes no class list, which those who were not linked would be missing from."""
+    teacher = stored(BRIGHTSPACE)
+    if not has_list:
+        shutil.rmtree("submitted/.lms")
+    scores = scores_in(table("golden/grades.csv")) | {"Flo-Wu-76": "4"}
+    assert scores_in(teacher.exported().values()) == scores
+    totals = scores_in(table("golden/totals.csv"), "total") | {"Flo-Wu-76": "33.33"}
+    assert teacher.totals() == totals
+    assert Path("reports/upgrade.txt").read_text("utf-8").splitlines()[1:] == [
+        "  Flo Wu (Flo-Wu-76), hw1: 11 → 4",
+        "  Flo Wu (Flo-Wu-76), total: 91.67 → 33.33",
+    ]
+    assert "(5 unchanged, 1 older)" in teacher.run("collect", "hw1", "downloads/week1.zip")
+    options = "--gradebook", "downloads/brightspace.csv", "--column", "Homework 1"
+    teacher.run("export", "hw1", *options, "-o", "filled.csv")
+    assert table("filled.csv")[:-1] == table("golden/brightspace.csv")[:-1]
+
+
+def test_old_work_that_is_renamed_after_the_upgrade_keeps_its_grades(stored):
+    teacher = stored(CANVAS)
+    totals = teacher.totals()
+    Path("submitted/roydee-4").rename("submitted/dee")
+    totals["dee"] = totals.pop("roydee-4")
+    assert teacher.totals() == totals
+
+
+@pytest.mark.parametrize("name", [None, MOODLE])
+def test_a_class_with_nothing_left_to_migrate_does_not_import_the_migration(
+    teacher, stored, monkeypatch, name
+):
+    if name:
+        shutil.rmtree("source")
+        stored(name).run("term")
+    monkeypatch.setitem(sys.modules, "autograder.upgrade.migration", None)
+    for work in (b"9", b"18"):
+        teacher.collect({"aito.ipynb": work})
+    assert {f"{A}.ipynb": b"18"} in teacher.submitted().values()
