@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import tempfile
-import time
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -21,6 +20,7 @@ from autograder.hub.site import Site
 from autograder.hub.starting import end_helpers
 from tests.clone import DESCENT, copy_project, run
 from tests.hub.client import Client
+from tests.servers import wait_until
 
 
 class Rig:
@@ -69,10 +69,7 @@ class Rig:
             # As in a terminal. Under nohup the hub would inherit a deaf ear for a hang-up.
             hears = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)
             self.server = subprocess.Popen(command, stdout=log, stderr=log, preexec_fn=hears)
-        deadline = time.monotonic() + 300
-        while "JupyterHub is now running" not in self.log.read_text():
-            assert self.server.poll() is None and time.monotonic() < deadline, self.log.read_text()
-            time.sleep(0.2)
+        wait_until(lambda: "Hub is now running" in self.log.read_text(), self.server, self.log)
 
     def stop(self):
         if self.is_running():
