@@ -46,11 +46,17 @@ def from_exchange(course: Course, assignment: str) -> Download:
             unplaced.append(f"{path.name}: it is not a folder.")
         elif settings.check_owner and not _made_by(path, user):
             unplaced.append(f"{path.name}: it belongs to another account than {user}.")
-        elif changed := _changed_later(path, time):
-            found.append((changed, user, path))
-            redated.append(f"{path.name}: changed at {changed:%Y-%m-%d %H:%M} UTC.")
         else:
             found.append((time, user, path))
+
+    # Moving or restoring the exchange changes every folder in it. That was no later than the last
+    # change to the course's folder, or than a hand-in whose folder has not changed since.
+    intact = [time for time, _, path in found if _time_of_change(path) - COPYING < time]
+    restored = min([_time_of_change(inbound.parent), *intact])
+    for place, (time, user, path) in enumerate(found):
+        if changed := _changed_later(path, max(time, restored)):
+            found[place] = changed, user, path
+            redated.append(f"{path.name}: changed at {changed:%Y-%m-%d %H:%M} UTC.")
 
     uploads = []
     for time, user, path in sorted(found):
@@ -63,17 +69,16 @@ def from_exchange(course: Course, assignment: str) -> Download:
     return Download(HUB, uploads, unplaced, redated)
 
 
-def _changed_later(folder: Path, named: datetime) -> datetime | None:
-    """When a student last renamed or edited a submission, if that was after handing it in.
+def _changed_later(folder: Path, time: datetime) -> datetime | None:
+    """When a student last renamed or edited a submission, if that was after this time.
 
-    The folder stays theirs, but nobody can set a file's time of change. Moving or restoring the
-    whole exchange sets it anew, and then it tells nothing about what came before.
+    The folder stays theirs, but nobody can set a file's time of change.
     """
     if folder.stat().st_uid == os.getuid():
         return None
     inside = (Path(at, name) for at, folders, files in os.walk(folder) for name in folders + files)
     changed = max(map(_time_of_change, [folder, *islice(inside, STUDENT.files)]))
-    return changed if changed - COPYING > max(named, _time_of_change(folder.parents[1])) else None
+    return changed if changed - COPYING > time else None
 
 
 def _time_of_change(path: Path) -> datetime:

@@ -95,6 +95,11 @@ def restore(folder):
     os.utime(folder.parents[1])
 
 
+def edit_before_the_first_feedback(folder):
+    (folder / NOTEBOOK).write_bytes(b"more")
+    (folder.parents[1] / "feedback").mkdir()
+
+
 @pytest.mark.parametrize(
     ("change", "by_a_student", "counts_from_then"),
     [
@@ -102,6 +107,7 @@ def restore(folder):
         (backdate, True, True),
         (lambda folder: (folder / NOTEBOOK).write_bytes(b"more"), True, True),
         (lambda folder: os.utime(folder / NOTEBOOK, (0, 0)), True, True),
+        (edit_before_the_first_feedback, True, True),
         (restore, True, False),
         (backdate, False, False),
     ],
