@@ -29,7 +29,7 @@ def place(record: Record, assignment: str, owner: str, upload: Upload, zone: tzi
     theirs = in_order(record.attempts_at(assignment, owner) + moved)
     files, left_out = unpack(upload)
     new = attempt_of(upload, assignment, owner, zone)
-    is_addition = upload.lms == BRIGHTSPACE and not has_notebook(files)
+    is_addition = upload.lms == BRIGHTSPACE and _lacks_a_notebook(record, assignment, files)
     if is_addition:  # It holds only what was sent then.
         new = replace(new, added=tuple(map("/".join, files)))
         before = [a for a in theirs if a.lms == BRIGHTSPACE and a.stamp < new.stamp]
@@ -173,6 +173,11 @@ def digest_of(files: Files) -> str:
 
 def has_notebook(files: Files) -> bool:
     return any(".ipynb" in p[-1].lower() or b'"nbformat"' in data for p, data in files.items())
+
+
+def _lacks_a_notebook(record: Record, assignment: str, files: Files) -> bool:
+    wanted = len([*record.course.source(assignment).glob("*.ipynb")]) or 1
+    return sum(has_notebook({path: data}) for path, data in files.items()) < wanted
 
 
 def holds_notebook(record: Record, attempt: Attempt) -> bool:

@@ -312,3 +312,12 @@ def test_work_that_is_named_after_its_folder_leaves_one_student_one_folder(teach
     teacher.collect({"Ana-Ito.ipynb": b"by email"})
     teacher.collect(download)
     assert teacher.submitted() == {"Ana-Ito": {NOTEBOOK: b"by email"}, "Bo-Li": {NOTEBOOK: b"Bo's"}}
+
+
+def test_notebooks_that_come_to_brightspace_one_at_a_time_are_one_attempt(teacher):
+    shutil.copy(f"source/{A}/{NOTEBOOK}", f"source/{A}/second.ipynb")
+    at = "71-9 - Ana Ito - Oct 5, 2026 {} AM/{}".format
+    for time, name in ((902, "second.ipynb"), (900, NOTEBOOK)):
+        teacher.collect({at(time, name): b"%d" % time})
+    files = teacher.submitted()["Ana-Ito-71"]
+    assert (files[NOTEBOOK], files["second.ipynb"]) == (b"900", b"902")
