@@ -4,8 +4,7 @@ from contextlib import suppress
 
 from autograder.dates import read_date
 from autograder.errors import Refusal
-from autograder.intake.class_list import EXCUSED
-from autograder.intake.columns import full_marks
+from autograder.intake.columns import EXCUSED, NOT_SET, full_marks
 from autograder.intake.sheet import Column, Person, Sheet
 from autograder.intake.uploads import MOODLE
 from autograder.table import number
@@ -46,7 +45,7 @@ class ColumnFiller:
             note(f"{label} left the work as a draft in Moodle.")
         if excused:
             return note(f"{label} is excused, and gets no grade.")
-        if before.upper() == "N/A":
+        if before.casefold() == NOT_SET:
             return note(f"{label} keeps the N/A: Canvas has not assigned them this work.")
         if person.locked:
             return note(f"{label} gets no grade: Moodle has it locked or overridden.")

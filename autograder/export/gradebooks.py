@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from autograder.export.overwriting import Cell, Cells, has_grade, replace_export
 from autograder.export.request import Request
 from autograder.export.summaries import about, exceptions, totals_of
 from autograder.intake.class_list import Rows, is_worksheet_for, taking_in
-from autograder.intake.columns import NoColumn, column_called, columns_for
+from autograder.intake.columns import NoColumn, column_called, columns_for, columns_to_read
 from autograder.intake.sheet import Column, Person, Sheet, find_sheet, read_sheet
 from autograder.intake.uploads import BRIGHTSPACE, MOODLE
 from autograder.listing import Outcome
@@ -60,8 +61,12 @@ class GradebookExport:
         if len(set(columns.values())) < len(columns):
             raise Refusal(f"{' and '.join(columns)} would share a column; name the one to export.")
         own = {name: column for name, column in columns.items() if name not in firsts}
-        with taking_in(record, sheet, own, anyway) as (rows, told):
-            in_file = dict(rows).keys()
+        read = columns_to_read(record, sheet, own, own)
+        with taking_in(record, sheet, read, anyway) as (rows, told):
+            in_file, header = dict(rows).keys(), self._named.header if self._named else ""
+            for schedule in map(record.schedule, own if sheet.lms != MOODLE else ()):
+                if schedule.column != header:
+                    record.schedules.put(replace(schedule, column=header))
             for name in list(columns):
                 if all(in_file.isdisjoint([a.owner, *a.members]) for a in record.attempts_at(name)):
                     pass_over(name, _no_one(record, sheet, name))
@@ -81,7 +86,7 @@ class GradebookExport:
         if not self._named and sheet.lms != MOODLE:
             raise NoColumn("Say which column takes the totals with --column", sheet)
         filler = self._filler(self._named or sheet.columns[0])
-        own = {} if sheet.lms == MOODLE else columns_for(record, sheet, assignments)
+        own = {} if sheet.lms == MOODLE else columns_to_read(record, sheet, assignments)
         with taking_in(record, sheet, own, self._request.anyway) as (rows, told):
             in_file = dict(rows).keys()
         _, totals, listings = totals_of(record, self._grades(assignments))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime, tzinfo
 
 from autograder.dates import in_utc
+from autograder.intake.columns import EXCUSED, NOT_SET
 from autograder.intake.events import Fact, note_event, said_of
 from autograder.intake.identity import PARTICIPANT, of_rows
 from autograder.intake.matching import alike
@@ -20,7 +21,6 @@ from autograder.rules.facts import GROUP, LEFT, UNASSIGNED, Allowance, Attempt
 from autograder.term import load_term
 from autograder.times import now
 
-EXCUSED = ("ex", "excused", "exempt")
 GRADEBOOK = "the gradebook "
 """How the description of a gradebook file's event begins. Its name follows."""
 BEHIND = "The zip or the worksheet is out of date; collect a new download"
@@ -67,7 +67,7 @@ def take_in_sheet(
         for assignment, column in columns.items():
             for student, person in rows:
                 cell = person.row[column.index].casefold()
-                by = sheet.lms if cell in EXCUSED else UNASSIGNED * (cell == "n/a")
+                by = sheet.lms if cell in EXCUSED else UNASSIGNED * (cell == NOT_SET)
                 if by:
                     known = record.allowances.get(key := (assignment, student, by))
                     said.append(record.allowances.put(known or Allowance(*key, excused=True)))
@@ -83,7 +83,7 @@ def disagreements(
         f"{record.students[student].label}, {name}"
         for name, column in columns.items()
         for student, person in rows
-        if person.row[column.index].casefold() not in (*EXCUSED, "n/a")
+        if person.row[column.index].casefold() not in (*EXCUSED, NOT_SET)
         for by in [sheet.lms] + [UNASSIGNED] * (not record.attempts_at(name, student))
         if (known := record.allowances.get((name, student, by))) and known.excused
     ]

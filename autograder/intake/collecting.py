@@ -10,20 +10,21 @@ from autograder.errors import Refusal
 from autograder.intake import class_list, mistakes
 from autograder.intake.archive import files_in, saved_between
 from autograder.intake.class_list import BEHIND, is_worksheet_for, take_in_sheet
-from autograder.intake.columns import columns_for
+from autograder.intake.columns import columns_to_read
 from autograder.intake.downloads import recognise
+from autograder.intake.downloads.plain import prefixes_of
 from autograder.intake.events import Fact, note_event, said_of
 from autograder.intake.exchange import from_exchange
-from autograder.intake.identity import ANONYMOUS, Identity, Key, of_senders
+from autograder.intake.identity import ANONYMOUS, ENTRY, Identity, Key, of_senders
 from autograder.intake.people import questions
 from autograder.intake.placing import attempt_of, doubt_members, holds_notebook, place
 from autograder.intake.sheet import Sheet, read_sheet
-from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, HUB, MOODLE, Download, Upload
+from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, HUB, MOODLE, PLAIN, Download, Upload
 from autograder.intake.worksheets import Rows, find_groups, out_of_date, team_key
 from autograder.listing import Listings, Outcome
 from autograder.record.changes import moved_grades
 from autograder.record.record import Record
-from autograder.rules.facts import GROUP, LATE, Attempt, WorksheetTime
+from autograder.rules.facts import GROUP, LATE, Attempt, Student, WorksheetTime
 from autograder.rules.lateness import in_order
 from autograder.rules.names import words_of
 from autograder.term import load_term
@@ -56,10 +57,17 @@ def collect(
     download: Path | None,
     gradebook: Path | None = None,
     anyway: bool = False,
+    owner: Student | None = None,
 ) -> Collected:
-    """Collect a zip or a folder, or with None, all that waits on the hub."""
+    """Collect a zip or a folder, or with None, all that waits on the hub.
+
+    With an `owner`, all of it is theirs, whatever its files are called.
+    """
     sheet = read_sheet(gradebook) if gradebook else None
-    if download:
+    if download and owner:
+        upload = Upload(PLAIN, owner.folder, "", "", files_in(download))
+        found, origin = Download(PLAIN, [upload], []), download.name
+    elif download:
         found, origin = read_download(record, assignment, download), download.name
     else:
         found, origin = from_exchange(record.course, assignment), THE_HUB
@@ -92,6 +100,8 @@ def read_download(record: Record, assignment: str, path: Path) -> Download:
         raise Refusal(f"{path} is or holds submitted/; give the download itself.")
     known = {form for s in record.students for form in (s.folder, words_of(s.name)) if form}
     known |= {alias.key for alias in record.aliases if not alias.assignment}
+    entries = (a.key for a in record.aliases if (a.system, a.assignment) == (ENTRY, assignment))
+    known |= {prefix for entry in entries for prefix in prefixes_of(entry)}
     return recognise(files_in(path), assignment, {*known, *record.course.source_files(assignment)})
 
 
@@ -119,13 +129,13 @@ def collect_download(
             f"No one in the download is in {sheet.name}; is it the worksheet for this class and "
             "this assignment? Nothing was collected."
         )
-    with moved_grades(record, [assignment]) as moved, record.writing():
+    columns = columns_to_read(record, sheet, [assignment]) if sheet else {}
+    with moved_grades(record, [*{assignment, *columns}]) as moved, record.writing():
         last_attempt = record.note("last attempt") or 0
         rows: Rows = ()
         said: list[Fact] = []
         told: Listings = {}
         if sheet:
-            columns = columns_for(record, sheet, [assignment])
             rows, said = take_in_sheet(record, sheet, columns, anyway)
             told = class_list.disagreements(record, sheet, columns, rows)
         senders = _senders(record, assignment, uploads)
@@ -173,7 +183,7 @@ def take_in_gradebook(
     if other := next((a for a in others if is_worksheet_for(record, sheet, a)), None):
         how = f"descent export ASSIGNMENT --gradebook {path}"
         return {"Not read": [f"{sheet.name} could as well be {other}'s; say with `{how}`."]}
-    columns = columns_for(record, sheet, [assignment])
+    columns = columns_to_read(record, sheet, [assignment])
     with class_list.taking_in(record, sheet, columns, anyway) as (_, told):
         return told
 

@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 
+from autograder.edition import chapter_of
 from autograder.errors import Refusal
 from autograder.intake.sheet import Column, Sheet
 from autograder.intake.uploads import MOODLE
@@ -13,6 +14,8 @@ from autograder.rules.names import words_in
 from autograder.table import number
 
 FILLER = {"assignment", "homework", "hw", "the", "a", "and"}
+EXCUSED, NOT_SET = ("ex", "excused", "exempt"), "n/a"
+"""What stands in the cell of a student who need not hand the work in."""
 
 
 class NoColumn(Refusal):
@@ -28,6 +31,28 @@ def columns_for(record: Record, sheet: Sheet, assignments: Iterable[str]) -> dic
     """The column of each of these assignments that has one named after it."""
     found = {name: column_for(sheet, name, _titles_of(record, name)) for name in assignments}
     return {name: column for name, column in found.items() if column}
+
+
+def columns_to_read(
+    record: Record, sheet: Sheet, assignments: Collection[str], filled: Mapping[str, Column] = {}
+) -> dict[str, Column]:
+    """The columns of these assignments, and of any other with work from which one is excused.
+
+    One that the instructor has `filled`, now or before, outranks one with an assignment's name.
+    """
+    if sheet.lms == MOODLE:
+        return columns_for(record, sheet, assignments)
+    excusals = (*EXCUSED, NOT_SET)
+    cells = ((c, person.row[c.index]) for c in sheet.columns for person in sheet.people)
+    marked = {column for column, cell in cells if cell.casefold() in excusals}
+    others = sorted({attempt.assignment for attempt in record.attempts if marked})
+    names = sorted([*assignments, *others], key=lambda name: bool(record.schedule(name).resit_of))
+    named = [(n, c) for n in names for c in sheet.columns if c.header == record.schedule(n).column]
+    found, chapters = dict[str, Column](), dict[Column, str]()
+    for name, column in (*filled.items(), *named, *columns_for(record, sheet, names).items()):
+        if name not in found and chapters.setdefault(column, chapter_of(name)) == chapter_of(name):
+            found[name] = column
+    return {n: column for n, column in found.items() if n in assignments or column in marked}
 
 
 def _titles_of(record: Record, assignment: str) -> set[str]:

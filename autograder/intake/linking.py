@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from autograder.errors import Refusal
+from autograder.intake.events import sayings_of
 from autograder.intake.identity import ENTRY, PARTICIPANT, Identity, Key
-from autograder.intake.people import give_attempt, identity_of, senders, settle
+from autograder.intake.people import give_attempt, identity_of, part_sender, senders, settle
 from autograder.intake.uploads import BRIGHTSPACE, CANVAS, HUB
 from autograder.intake.worksheets import find_groups, find_times, team_key
 from autograder.record.record import Link, Record
@@ -19,6 +20,7 @@ from autograder.rules.facts import (
     Alias,
     Student,
 )
+from autograder.rules.names import words_of
 from autograder.term import load_term
 
 
@@ -50,13 +52,17 @@ def link(record: Record, student: Student, login: str, typed: str = "") -> Stude
         student = record.students[earlier.student]
         other = _meant(record, student, login)
     if other and student.listed and other.listed and _are_two(record, student, other):
-        raise Refusal(f"{student.label} and {other.label} are two students on the class's list.")
+        raise Refusal(
+            f"{student.label} and {other.label} are two students on the class's list. If one has "
+            "the other's work, move it into the right folder of submitted/."
+        )
     with record.writing(), record.linking(student.id, is_typed=True):
         kept = student
         for alias in record.aliases.under(student.id):
             if alias.system in (BRIGHTSPACE, ENTRY):  # No later namesake puts these in doubt.
                 record.aliases.put(replace(alias, by=INSTRUCTOR))
         if other:
+            _make_way(record, student, other)
             is_account = record.aliases.get((HUB, other.folder, other.id, ""))
             kept, gone = (other, student) if is_account or not other.stand_in else (student, other)
             named = other if other.listed or not student.name else student
@@ -68,6 +74,15 @@ def link(record: Record, student: Student, login: str, typed: str = "") -> Stude
         (id_,) = settle(record, [Identity([Key(FOLDER, kept.folder)], kept.folder, stand_in=True)])
         find_times(record, load_term(record.course.root).zone, record.attempts)
     return record.students[id_]
+
+
+def _make_way(record: Record, student: Student, row: Student) -> None:
+    """Take from a namesake's row the Brightspace sender who got it as the last one left."""
+    namesakes = [s for s in record.students.under(("name", words_of(row.name))) if s.listed]
+    is_sender = any(alias.system == BRIGHTSPACE for alias in record.aliases.under(student.id))
+    for alias in record.aliases.under(row.id) if is_sender and row.listed and namesakes[1:] else ():
+        if alias.system == BRIGHTSPACE and not alias.by:
+            part_sender(record, alias)
 
 
 def _choose_group(record: Record, student: Student, key: str) -> bool:
@@ -118,8 +133,11 @@ def _meant(record: Record, student: Student, login: str) -> Student | None:
 
 
 def _are_two(record: Record, one: Student, other: Student) -> bool:
-    """Whether each has an id that no one has two of, or each handed in the same assignment."""
+    """Whether each has an id that no one has two of, work for one assignment or a row in a file."""
     ours, theirs = (identity_of(record, each) for each in (one, other))
     systems = [{(key.system, key.assignment) for key in each.keys} for each in (ours, theirs)]
     is_apart = any(system in (PARTICIPANT, CANVAS) for system, _ in systems[0] & systems[1])
+    events = () if LEFT in (one.role, other.role) else record.events  # An old account may stay.
+    for said in (sayings_of(record, event) for event in events):
+        is_apart |= all(each.id in said and said[each.id].said.listed for each in (one, other))
     return is_apart or bool(ours.work & theirs.work)

@@ -1,10 +1,11 @@
 """Settling who is who, once, in the record. What is unsure stays a question until answered."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
+from autograder.intake.downloads.plain import prefixes_of
 from autograder.intake.identity import (
     ANONYMOUS,
     EMAIL,
@@ -31,12 +32,12 @@ from autograder.rules.facts import (
     Attempt,
     Student,
 )
-from autograder.rules.names import words_of
+from autograder.rules.names import id_key, words_of
 
 
 def settle(record: Record, arriving: Sequence[Identity] = ()) -> list[str]:
     """Take people into the record, and return each one's id. It needs `record.writing`."""
-    before = _listed_names(record)
+    before = [student for student in record.students if student.listed]
     matcher = Matcher(_known(record), arriving)
     # Those with a folder of their own choose its name before anyone can take it as a stand-in.
     ids = {each: _store(record, each) for each in sorted(matcher, key=lambda p: p.stand_in)}
@@ -45,13 +46,16 @@ def settle(record: Record, arriving: Sequence[Identity] = ()) -> list[str]:
         settle(record)
         return [record.find(ids[matcher.whole(person)])[0].id for person in arriving]
     has_list = any(student.listed for student in record.students)
+    twins = _moodle_twins(record)
     for person, id_ in ids.items():
-        rivals = tuple(sorted(ids[rival] for rival in matcher.rivals.get(person, ())))
-        rivals = _moodle_twins(record, record.students[id_]) or rivals
-        doubt = _doubt(record, person, record.students[id_], rivals, has_list)
-        record.students.put(
-            replace(record.students[id_], doubt=doubt, could_be=rivals * bool(doubt))
-        )
+        student, doubt = record.students[id_], ""
+        rivals: tuple[str, ...] = ()
+        if id_ in twins or not student.listed:
+            unsure = {ids[rival] for rival in matcher.rivals.get(person, ())}
+            unsure |= set() if has_list else _without_prefix(record, person)
+            rivals = tuple(sorted(twins.get(id_) or unsure))
+            doubt = _doubt(record, person, student, rivals, has_list)
+        record.students.put(replace(student, doubt=doubt, could_be=rivals * bool(doubt)))
     find_groups(record)
     return [ids[matcher.whole(person)] for person in arriving]
 
@@ -147,37 +151,56 @@ def _follow_worksheets(record: Record) -> None:
             _give_sender(record, sent, work, right)
 
 
-def _listed_names(record: Record) -> Counter[frozenset[str]]:
-    return Counter(words_of(student.name) for student in record.students if student.listed)
-
-
-def _part_namesakes(record: Record, before: Counter[frozenset[str]]) -> bool:
+def _part_namesakes(record: Record, before: Sequence[Student]) -> bool:
     """Take back the work that only a name placed, if more have that name on a list than `before`.
 
     Returns whether there was any such work.
     """
-    names = {name for name, n in _listed_names(record).items() if n > max(before[name], 1)}
+    then = Counter(words_of(student.name) for student in before)
+    now = Counter(words_of(student.name) for student in record.students if student.listed)
     found = False
-    for sent in record.aliases if names else ():
-        is_name = sent.system == BRIGHTSPACE or (sent.system == ENTRY and " " in sent.key)
-        if is_name and not sent.by and record.students[sent.student].listed:
-            work = [a for a in record.attempts.under(("owner", sent.student)) if a.user == sent.key]
-            if work and words_of((sender := sender_of(work[0])).name) in names:
-                new = record.add_student(sender.folder, name=sender.name)
-                _give_sender(record, sent, work, new.id)
-                found = True
+    for student in (s for s in before if now[words_of(s.name)] > then[words_of(s.name)]):
+        for sent in record.aliases.under(student.id):
+            is_name = sent.system == BRIGHTSPACE or (sent.system == ENTRY and " " in sent.key)
+            found |= is_name and not sent.by and part_sender(record, sent)
     return found
 
 
-def _moodle_twins(record: Record, student: Student) -> tuple[str, ...]:
-    """The namesakes whom only other worksheets have, as if the student's address had changed."""
+def _moodle_twins(record: Record) -> dict[str, set[str]]:
+    """For each student, those of the same name or first name whom only other worksheets have.
 
-    def worksheets(each: Student) -> set[str]:
-        return {a.assignment for a in record.aliases.under(each.id) if a.system == PARTICIPANT}
+    They may be one student, whose address has changed.
+    """
+    worksheets, twins = defaultdict(set), defaultdict(set)
+    namesakes: dict[frozenset[str], list[str]] = defaultdict(list)
+    for alias in (each for each in record.aliases if each.system == PARTICIPANT):
+        worksheets[alias.student].add(alias.assignment)
+    for student in (record.students[id_] for id_ in worksheets):
+        for name in filter(None, {words_of(student.name), words_of(student.first_name)}):
+            for other in namesakes[name][:MOST_COMPARED]:
+                if worksheets[other].isdisjoint(worksheets[student.id]):
+                    twins[other].add(student.id)
+                    twins[student.id].add(other)
+            namesakes[name].append(student.id)
+    return twins
 
-    namesakes = record.students.under(("name", words_of(student.name)))[:MOST_COMPARED]
-    ours = worksheets(student) if namesakes[1:] else set()
-    return tuple(s.id for s in namesakes if ours and (their := worksheets(s)) and not ours & their)
+
+def _without_prefix(record: Record, person: Identity) -> set[str]:
+    """Who `loops-ann` may be, having come alone: `ann`, unless both handed in one assignment."""
+    entries = [key.value for key in person.keys if key.system == ENTRY and "@" not in key.value]
+    ends = (entry.removeprefix(prefix) for entry in entries for prefix in prefixes_of(entry))
+    others = {each.id for end in ends for each in record.students.under(("key", id_key(end)))}
+    others -= {*person.students}
+    return {s for s in others if not any(record.attempts_at(name, s) for name in person.work)}
+
+
+def part_sender(record: Record, sent: Alias) -> bool:
+    """Make a new student of a sender, for the matcher to place. Returns whether they have work."""
+    work = [a for a in record.attempts.under(("owner", sent.student)) if a.user == sent.key]
+    if work:
+        sender = sender_of(work[0])
+        _give_sender(record, sent, work, record.add_student(sender.folder, name=sender.name).id)
+    return bool(work)
 
 
 def _give_sender(record: Record, sent: Alias, work: list[Attempt], owner: str) -> None:
@@ -199,9 +222,8 @@ def _doubt(
     record: Record, person: Identity, student: Student, rivals: Sequence[str], has_list: bool
 ) -> str:
     """Why it is not known who this is, and what settles it. Empty if it is known."""
-    is_placed = student.listed and not _moodle_twins(record, student)
     is_linked = any(a.by and a.system == LOGIN for a in record.aliases.under(student.id))
-    if is_placed or is_linked or student.role == STAFF:
+    if is_linked or student.role == STAFF:
         return ""
     say_who = f"say who it is with `descent term link {student.folder} LOGIN`"
     systems = {key.system for key in person.keys} - {FOLDER}

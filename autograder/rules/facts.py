@@ -178,7 +178,7 @@ class Allowance:
 
 @dataclass(frozen=True)
 class Schedule:
-    """When an assignment is due, and which exam it is a resit of."""
+    """When an assignment is due, which exam it is a resit of, and where its grades go."""
 
     assignment: str
     due: datetime | None = None
@@ -187,6 +187,8 @@ class Schedule:
     """Whether this is an exam that was set before exams had a late policy of their own."""
     late_is_free: bool = False
     """Whether this is an exam that was sat before then, with no due date."""
+    column: str = ""
+    """The header of the LMS's column, if the instructor named it for the last export."""
 
 
 @dataclass(frozen=True)

@@ -52,18 +52,18 @@ def hand_out(record: Record, job: Job) -> Outcome:
 
 def collect(record: Record, job: Job) -> Outcome:
     """Collect what was dropped, or else what is on the hub, and then grade it."""
-    name, gradebook = job["assignment"], None if job["student"] else _gradebook_in(job)
+    name, owner = job["assignment"], record.students[job["student"]] if job["student"] else None
+    gradebook = None if owner else _gradebook_in(job)
     work = [path for path in job.files if path != gradebook]
-    own = [p for p in work if job["student"] or (work[1:] and not _is_download(record, name, p))]
+    own = [p for p in work if owner or (work[1:] and not _is_download(record, name, p))]
     if own:
         loose = own[0].with_name("the dropped files")
-        folder = loose / record.students[job["student"]].folder if job["student"] else loose
-        folder.mkdir(parents=True)
+        loose.mkdir()
         for path in own:
-            shutil.move(path, folder)
+            shutil.move(path, loose)
         work = [*(path for path in work if path not in own), loose]
     for download in work if job.files else [None]:
-        job.tell(collecting.collect(record, name, download, gradebook, bool(job["anyway"])))
+        job.tell(collecting.collect(record, name, download, gradebook, bool(job["anyway"]), owner))
     if gradebook and not work:
         noted = collecting.take_in_gradebook(record, name, gradebook, bool(job["anyway"]))
         job.tell(Outcome([f"{gradebook.name} is kept for the grades."], noted))

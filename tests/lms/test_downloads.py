@@ -58,7 +58,9 @@ def test_brightspace(wrapper, join, written, hour):
         ("loops_ana loops_ben loops_cy", "", "ana ben cy"),
         ("hw-1-20260017 hw-1-20260018", "", "20260017 20260018"),
         ("hw1-ana hw1-ben cy", "", "ana ben cy"),
-        ("loops-Ana", "ana", "Ana"),
+        ("hw1-Ana", "ana", "Ana"),
+        ("loops-Ana", "ana loops-", "Ana"),
+        ("mary-ann", "ann", "mary-ann"),
         ("chen_wei chen_li", "", "chen_wei chen_li"),
         ("s_1 s_2 s_3", "", "s_1 s_2 s_3"),
         ("w_chen", "w_chen chen", "w_chen"),
@@ -168,3 +170,27 @@ def test_dates(text):
 def test_dates_that_would_need_a_guess(text, cause):
     with pytest.raises(ValueError, match=cause):
         read_date(text)
+
+
+@pytest.mark.parametrize(
+    ("names", "attempts"),
+    [
+        ("part-1 part-2", ["part-1 part-2"]),
+        (f"{A}-2 {A}", [f"{A} {A}-2"]),
+        (f"{A}-1 {A}-2", [A, A]),
+        ("work work-1 work-2", ["work"] * 3),
+    ],
+)
+def test_canvas_numbers_only_a_name_that_came_before(names, attempts):
+    download = read(*(f"ana_1_5{n}_{name}.ipynb" for n, name in enumerate(names.split())))
+    found = [sorted(file.path.removesuffix(".ipynb") for file in u.files) for u in download.uploads]
+    assert found == [each.split() for each in attempts]
+
+
+@pytest.mark.parametrize(
+    ("known", "users"),
+    [("", "p q"), ("ana", "ana"), ("p.ipynb q.ipynb", "ana"), ("ana p", "p q"), ("p", "p q")],
+)
+def test_a_lone_folder_of_several_notebooks_is_a_students_or_the_classs(known, users):
+    files = [File(("ana", f"{name}.ipynb"), 0, lambda: b"") for name in "pq"]
+    assert [upload.user for upload in recognise(files, A, known.split()).uploads] == users.split()

@@ -327,9 +327,10 @@ def test_gradescopes_export(strict):
 def test_folders_with_a_shared_prefix_are_named_by_what_follows(teacher):
     teacher.add_assignment(B)
     teacher.collect({f"hw1-{login}/{NOTEBOOK}": b"9" for login in ("aito", "de-la-o")})
+    teacher.collect({f"loops-{login}/{NOTEBOOK}": b"0" for login in ("de-la-o", "x")}, assignment=B)
     teacher.collect({f"loops-aito/{NOTEBOOK}": b"18"}, assignment=B)
     teacher.grade_by_number()
-    assert teacher.totals() == {"aito": "75", "de-la-o": "25"}
+    assert teacher.totals() == {"aito": "75", "de-la-o": "25", "x": "0"}
 
 
 def test_logins_that_really_share_a_prefix_still_find_their_rows(teacher):

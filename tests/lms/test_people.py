@@ -2,9 +2,18 @@
 
 from pathlib import Path
 
+import pytest
+
 from autograder.course_folder import Course
 from autograder.record.gradebook import nbgraders_gradebook
-from tests.lms.synthetic import NOTEBOOK, canvas_rows, moodle_rows
+from tests.lms.synthetic import (
+    NOTEBOOK,
+    A,
+    blackboard_rows,
+    brightspace_rows,
+    canvas_rows,
+    moodle_rows,
+)
 
 B = "04_next_week"
 PEOPLE = [(11, "Ana Ito", "aito"), (12, "Wei Chen", "wchen"), (13, "Wei Chen", "wchen2")]
@@ -108,3 +117,62 @@ def test_a_new_time_zone_corrects_times_and_makes_no_new_attempt(teacher):
         teacher.collect(download)
         times = [f"{attempt.time:%d %H}" for attempt in teacher.attempts()["Ana-Ito-11"]]
         assert times == [f"06 {hour}", f"07 {hour}"]
+
+
+def from_brightspace(*senders, day=5):
+    return {f"{n}-9 - Wei Chen - Oct {day}, 2026 900 AM/{NOTEBOOK}": b"%d" % n for n in senders}
+
+
+def test_a_corrected_link_corrects_the_namesake_who_was_left_over(teacher):
+    teacher.add_assignment(B)
+    rows = brightspace_rows(PEOPLE[1:])
+    teacher.collect(from_brightspace(18), *teacher.sheet(rows))
+    teacher.run("term", "link", "Wei-Chen-18", "wchen")
+    teacher.collect(from_brightspace(9, 18, day=12), assignment=B)
+    teacher.run("term", "link", "Wei-Chen-18", "wchen2")
+    teacher.grade_by_number()
+    assert teacher.filled(rows, 5, "--totals", "--column", "Quiz 3") == ["2.5", "10"]
+
+
+def test_a_namesake_who_is_left_over_keeps_their_folder(teacher):
+    teacher.collect(from_brightspace(9, 18))
+    teacher.run("term", "link", "Wei-Chen-9", "wchen")
+    teacher.grade_by_number()
+    assert teacher.filled(brightspace_rows(PEOPLE[1:]), 6) == ["18", "36"]
+    assert work_by_folder() == {"Wei-Chen-9": ["9"], "Wei-Chen-18": ["18"]}
+
+
+@pytest.mark.parametrize("rows_of", [brightspace_rows, blackboard_rows, canvas_rows])
+def test_two_rows_of_one_gradebook_cannot_be_linked(teacher, rows_of):
+    rows = rows_of([(1, "Ana Ito", "ana"), (2, "Ana Roy", "aroy")])
+    teacher.collect({"ana.ipynb": b"18"}, *teacher.sheet(rows))
+    assert "are two students" in teacher.run("term", "link", "ana", "aroy", fails=True)
+
+
+def test_a_moodle_student_with_a_new_surname_and_address_is_asked_about(teacher):
+    teacher.add_assignment(B)
+    for week, n, name, login in ((A, 11, "Ana Ito", "aito"), (B, 61, "Ana Ng", "ang")):
+        people = [(n, name, login), (n + 1, "Bo Li", "bli"), (n + 2, "Cy Lund", "clund")]
+        files = dict.fromkeys(from_moodle(people), b"18")
+        teacher.collect(files, *teacher.sheet(worksheet(people)), assignment=week)
+    teacher.grade_by_number()
+    assert sorted(teacher.totals().values()) == ["", "", "100", "100"]
+    teacher.run("term", "link", "Ana-Ng-61", "aito")
+    assert list(teacher.totals().values()) == ["100"] * 3
+
+
+def test_blackboard_shuts_a_student_out_in_any_language(teacher):
+    rows = blackboard_rows(PEOPLE[:2])
+    rows[0][:5] = "Apellidos", "Nombre", "Nombre de usuario", "ID de estudiante", "Disponibilidad"
+    rows[1][4], rows[2][4] = "Sí", "No"
+    teacher.collect({"aito.ipynb": b"18"}, *teacher.sheet(rows))
+    teacher.grade_by_number()
+    assert teacher.totals() == {"aito": "100", "wchen": ""}
+
+
+def test_a_lone_entry_that_ends_in_a_students_login_is_asked_about(teacher):
+    teacher.add_assignment(B)
+    teacher.collect({f"{login}.ipynb": b"9" for login in ("ann", "bo", "jim-bo")})
+    assert "jim-bo" not in teacher.collect({"mary-ann.ipynb": b"18"}, assignment=B)
+    teacher.grade_by_number()
+    assert teacher.totals() == {"ann": "", "bo": "25", "jim-bo": "25", "mary-ann": ""}

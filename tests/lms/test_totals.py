@@ -84,3 +84,37 @@ def test_brightspace_namesakes_wait_until_they_are_linked(teacher):
     with open("reports/lms_filled.csv", encoding="utf-8") as file:
         assert [row[6] for row in csv.reader(file)][1:] == ["36", "0", "36"]
     assert [total for _, total in totals(teacher)] == ["100", "100", "0"]
+
+
+def two_weeks(teacher, first_title, second_title):
+    """Ana has handed in both weeks' work, and Wei only the second's. Returns Canvas's rows."""
+    teacher.add_assignment(B)
+    teacher.collect({"aito.ipynb": FULL})
+    teacher.collect({"aito.ipynb": FULL, "wchen.ipynb": FULL}, assignment=B)
+    teacher.grade_by_number()
+    rows = canvas_rows(PEOPLE[:2])
+    rows[0][5:7] = f"{first_title} (9001)", f"{second_title} (9002)"
+    return rows
+
+
+def test_an_excusal_is_read_from_the_column_that_was_named_for_the_last_export(teacher):
+    rows = two_weeks(teacher, "HW 2", "HW 3")
+    for column in ("HW 3", "HW 2"):
+        teacher.run("export", A, *teacher.sheet(rows), "--column", column)
+    rows[4][5] = "EX"
+    assert teacher.filled(rows, 6, "--totals", "--column", "HW 3") == ["36", "36"]
+
+
+def test_last_weeks_excusal_is_read_from_this_weeks_gradebook(teacher):
+    rows = two_weeks(teacher, "Assignment 3", "Assignment 4")
+    rows[4][5] = "EX"
+    said = teacher.run("export", B, *teacher.sheet(rows))
+    assert f"{A}: not handed in → excused" in said and teacher.totals()["wchen"] == "100"
+
+
+def test_a_column_that_was_named_for_one_assignment_excuses_from_no_other(teacher):
+    rows = two_weeks(teacher, "Assignment 3", "Essay")
+    rows[4][5] = "EX"
+    for options in ((B, "--column", "Assignment 3"), ("--totals", "--column", "Essay")):
+        teacher.run("export", *options, *teacher.sheet(rows))
+        assert teacher.exported("--totals")["wchen"]["excused"] == B

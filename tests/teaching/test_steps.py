@@ -101,3 +101,14 @@ def test_a_ruling_names_one_of_two_notebooks_that_share_an_id(tmp_path, monkeypa
         take("rule", exercise=second, kind=kind)
         [grade] = shown().works[A].handed_in
         assert [e.points for e in grade.exercises if e.exercise.cell == WRITTEN] == points
+
+
+@pytest.mark.parametrize("name", [f"testada_1_51_{NOTEBOOK}", "hw_3_2_final.ipynb"])
+def test_work_that_is_dropped_on_a_students_page_is_theirs_by_any_name(teacher, tmp_path, name):
+    before = teacher.attempts()
+    (tmp_path / name).write_bytes(notebook())
+    with open_record() as record:
+        (ben,) = record.find("ben")
+    take("collect", tmp_path / name, student=ben.id)
+    after = teacher.attempts()
+    assert len(after.pop(ben.folder)) == len(before.pop(ben.folder, ())) + 1 and after == before

@@ -16,7 +16,8 @@ OWN_LISTS = ("index.html", gradescope.METADATA)
 def recognise(files: list[File], assignment: str, known: Container[object] = ()) -> Download:
     """Sort a download's files by owner, in the format that fits at least half of its entries.
 
-    `known` has the class's folders and ids, the words of each name, and the assignment's files.
+    `known` has the class's folders and ids, the words of each name, the assignment's files, and
+    the prefixes that its entries have had.
     """
     inside = _unwrapped(files, assignment, known)
     readers: list[Callable[[list[File]], list[Upload]]] = [
@@ -55,11 +56,12 @@ def _unwrapped(files: list[File], assignment: str, known: Container[object]) -> 
     is_export = any(file.path == gradescope.METADATA for file in files)
     if len(tops) != 1 or not inside or is_export or _named_by_an_lms(top := tops.pop()):
         return files
-    work = (file for file in inside if file.is_notebook_or_zip)
+    work = (file for file in inside if file.is_notebook_or_zip and file.path not in known)
     owners = {owner for file in work if (owner := plain.owner_of(file, assignment))}
-    wraps = not plain.is_known(top, known) and any(plain.is_known(o, known) for o in owners)
+    signs_of_a_class = (len(owners) > 1) + any(plain.is_known(o, known) for o in owners)
+    wraps = signs_of_a_class > plain.is_known(top, known)
     named = any(_named_by_an_lms(f.parts[0]) for f in inside) or canvas.read(inside, assignment)
-    if named or wraps or len(owners) > 1 or not plain.named_after(top, assignment):
+    if named or wraps or not plain.named_after(top, assignment):
         return _unwrapped(inside, assignment, known)
     return files
 

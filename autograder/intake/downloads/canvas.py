@@ -31,15 +31,17 @@ def read(files: list[File], assignment: str, known: Container[object] = ()) -> l
             continue  # two names share this number, so it is no user id
         found.sort(key=lambda pair: int(pair[0]["upload"] or 0))
         current: dict[str, File] = {}
-        for match, file in found:
-            # Canvas adds -1, -2 to a name that the student has uploaded before.
+        places = {match["file"]: place for place, (match, _) in enumerate(found)}
+        for place, (match, file) in enumerate(found):
+            # Canvas adds -1, -2 to a name that the student has uploaded before, and never after.
             name = match["file"]
-            original = name if name in known else re.sub(r"-\d+(?=\.(?:ipynb|zip|py)$)", "", name)
-            if not current or original in current:
+            bare = name if name in known else re.sub(r"-\d+(?=\.(?:ipynb|zip|py)$)", "", name)
+            is_usual = bare in known or bare == f"{assignment}.ipynb" or bare.endswith(".py")
+            if places[bare] < place if bare in places else is_usual:
+                name = bare
+            if not current or name in current:
                 uploads.append(Upload(CANVAS, user, match["name"] or "", ""))
-            if original in known or original == f"{assignment}.ipynb" or name.endswith(".py"):
-                name = original
-            current["/".join((original, *file.parts[1:]))] = file.at(name, *file.parts[1:])
+            current["/".join((name, *file.parts[1:]))] = file.at(name, *file.parts[1:])
             upload = uploads[-1]
             upload.files = list(current.values())
             if match["upload"]:  # A text entry can take no reply.

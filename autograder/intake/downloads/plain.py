@@ -61,14 +61,20 @@ def is_known(entry: str, known: Container[object]) -> bool:
     return any(form(entry) in known for form in (str, folder_name, id_key, words_of))
 
 
+def prefixes_of(entry: str) -> list[str]:
+    return [entry[: cut.end()] for cut in CUT.finditer(entry)]
+
+
 def _shared_prefix(owners: set[str], known: Container[object]) -> str:
     """The "hw1-" of hw1-ana and hw1-ben. Of those that most have, it leaves the most known."""
 
     def recognised(prefix: str) -> int:
         return sum(is_known(owner.removeprefix(prefix), known) for owner in owners)
 
-    counts = Counter(owner[: cut.end()] for owner in owners for cut in CUT.finditer(owner))
+    counts = Counter(prefix for owner in owners for prefix in prefixes_of(owner))
     shared = [prefix for prefix, count in counts.items() if 2 * count > len(owners)]
+    if len(owners) == 1:  # mary-ann is not ann.
+        shared = [p for p in shared if p in known or NO_ONE.fullmatch(p) or re.search(r"\d", p)]
     shared.sort(key=lambda prefix: (counts[prefix], len(prefix)), reverse=True)
     if recognised(best := max(["", *shared], key=recognised)):
         return best

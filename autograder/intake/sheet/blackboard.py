@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from autograder.intake.sheet.parts import Cells, Column, Sheet, person_in, titles_of
+from autograder.intake.sheet.parts import NO, Cells, Column, Sheet, person_in, titles_of
 from autograder.intake.uploads import BLACKBOARD
 from autograder.table import Row, Table
 
@@ -29,6 +29,9 @@ def read(table: Table, header: Row, rows: list[Row]) -> Sheet | None:
         return None
     if "username" not in titles:  # another language, in the same order
         titles[:3] = "lastname", "firstname", "username"
+        for i in range(3, min(found)):
+            if any(row[i].casefold() in NO for row in rows):
+                titles[i] = "availability"
     columns = [Column(i, header[i], m["title"], _full_marks(m)) for i, m in found.items()]
     columns += [
         Column(i, header[i], bare[1], None)

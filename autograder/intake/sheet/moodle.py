@@ -7,7 +7,7 @@ identifier, [name, other identity fields], status, [group], [marker], grade, max
 import re
 from collections import Counter
 
-from autograder.intake.sheet.parts import Cells, Column, Person, Sheet, titles_of
+from autograder.intake.sheet.parts import NO, Cells, Column, Person, Sheet, titles_of
 from autograder.intake.uploads import MOODLE
 from autograder.table import Row, Table, number
 
@@ -15,8 +15,6 @@ PARTICIPANT = re.compile(r"[^\d@]+?(\d+)")
 STATUS = re.compile(
     r"stat[ou]|estad|stav|állapot|tila$|durum|статус|الحالة|状态|狀態|ステータス|상태"
 )
-NO = {"no", "nein", "non", "nee", "não", "nej", "nei", "ei", "nie", "ne", "nem", "nu", "hayır"}
-NO |= {"tidak", "không", "нет", "ні", "όχι", "לא", "لا", "否", "いいえ", "아니오", "아니요"}
 EXTENSION = re.compile(r"[^\d:：]*[:：]\s*(.*\d.*)|\D*? (?:until|bis|au|hasta|até) (.*\d.*)")
 YEAR = re.compile(r"\d{4}|\d[./-]\d\d?[./-]\d\d")
 """It tells an extension from "Assignment is overdue by: 2 days"."""

@@ -10,6 +10,8 @@ from autograder.table import Row, Table
 
 NOTHING = re.compile(r"#?n/a|n\.a\.|none|null|nan|[-–—?]+", re.IGNORECASE)
 """What stands in a cell for want of an id or an address."""
+NO = {"no", "nein", "non", "nee", "não", "nej", "nei", "ei", "nie", "ne", "nem", "nu", "hayır"}
+NO |= {"tidak", "không", "нет", "ні", "όχι", "לא", "لا", "否", "いいえ", "아니오", "아니요"}
 HEADINGS = {
     "login": "username user login loginid sisloginid netid benutzername anmeldename usuario",
     "number": "lmsuserid id userid studentid idnumber studentnumber sid orgdefinedid sisuserid "
@@ -128,5 +130,5 @@ def person_in(cells: Cells) -> Person:
         cell["last_name"] = "" if cell["first_name"] in cell["name"] else cell["name"]
     cell["name"] = cell["name"] or f"{cell['first_name']} {cell['last_name']}".strip()
     cell["email"] = cell["email"] if "@" in cell["email"] else ""
-    left = cell.pop("available").casefold() == "no" or cell["login"].endswith("_previewuser")
+    left = cell.pop("available").casefold() in NO or cell["login"].endswith("_previewuser")
     return Person(**cell, left=left, row=cells.row)  # type: ignore[arg-type]
