@@ -13,7 +13,7 @@ from autograder.record.grades import Grader, class_grades, collected, term_total
 from autograder.record.policies import usual_policy
 from autograder.record.record import Record
 from autograder.record.results import stored_result
-from autograder.rules.grades import MISSING, Grade
+from autograder.rules.grades import GRADED, MISSING, Grade
 from autograder.rules.lateness import MARKED_LATE, in_order
 from autograder.term import load_term
 from autograder.upgrade.old_files import UPGRADING
@@ -26,8 +26,7 @@ def corrected_grades(record: Record) -> list[str]:
     with suppress(Refusal):  # The old version would have refused too.
         classes = [class_grades(record, name) for name in collected(record)]
         # Even an exam for which a student had no paper counted as 0.
-        nothing: dict[str, float | None] = {each.assignment: 0 for each in classes}
-        shares = {student.id: dict(nothing) for student in record.students}
+        theirs = {s.id: {c.assignment: Grade(s, MISSING) for c in classes} for s in record.students}
         for each in classes:
             grader = _old_grader(record, each.assignment)
             old = {grade.student.id: _old_grade(grader, grade) for grade in each.handed_in}
@@ -36,13 +35,11 @@ def corrected_grades(record: Record) -> list[str]:
                 was = replace(old.get(grade.student.id, grade), excused=is_excused)
                 before[each.assignment, student] = record.students[student].label, score_of(was)
                 after[each.assignment, student] = record.students[student].label, score_of(grade)
-                shares[student][each.assignment] = _share(was)
-                if is_excused:
-                    del shares[student][each.assignment]
+                theirs[student][each.assignment] = was
         for total in term_totals(record, classes)[1]:
             if total.percent is not None:
                 key = TOTAL, total.student.id
-                before[key] = total.label, _old_total(record, shares[total.student.id])
+                before[key] = total.label, _old_total(record, theirs[total.student.id])
                 after[key] = total.label, total.percent
     return differences(before, after)
 
@@ -51,6 +48,8 @@ def _old_grader(record: Record, name: str) -> Grader:
     """Exams had the usual late policy, and a class's own copy took nothing from its original."""
     grader = Grader(record, name)
     grader.policy = usual_policy(record.course, grader.term)
+    if grader.policy.plugin:  # Nothing capped its penalty.
+        grader.policy = replace(grader.policy, most_percent=100)
     grader.due = read_time(record.note(UPGRADING).get(f"due/{name}"))
     for theirs in grader.allowances.values():
         theirs[:] = [each for each in theirs if each.assignment == name]
@@ -77,19 +76,14 @@ def _old_grade(grader: Grader, grade: Grade) -> Grade:
     return grader.grade(grade.student.id, attempts=kept)
 
 
-def _share(grade: Grade) -> float | None:
-    if grade.status == MISSING:
-        return 0
-    return None if grade.score is None else grade.score / (grade.out_of or 1)
-
-
-def _old_total(record: Record, known: Mapping[str, float | None]) -> float | str:
+def _old_total(record: Record, grades: Mapping[str, Grade]) -> float | str:
     """The lowest per cents were dropped, even where that lowered the total."""
     root, term = record.course.root, load_term(record.course.root)
-    weights = {name: w for name in known if (w := term.weights.get(chapter_of(name), 1))}
-    shares = {name: share for name in weights if (share := known[name]) is not None}
-    if not shares or len(shares) < len(weights):
+    weights = {name: term.weights.get(chapter_of(name), 1) for name in grades}
+    counted = {name: grade for name, grade in grades.items() if weights[name] and not grade.excused}
+    if not counted or any(grade.status not in (GRADED, MISSING) for grade in counted.values()):
         return "no total"
+    shares = {name: grade.so_far / (grade.out_of or 1) for name, grade in counted.items()}
     free = [n for n in shares if chapter_of(n) not in term.never_drop and not is_exam(root, n)]
     free.sort(key=lambda name: (round(shares[name], 9), -weights[name], name))
     kept = shares.keys() - free[:-1][: term.drop_lowest]

@@ -2,8 +2,7 @@
 
 import json
 import sys
-from collections import defaultdict
-from contextlib import closing, nullcontext
+from contextlib import closing
 from dataclasses import replace
 from math import isclose
 from typing import Any
@@ -12,7 +11,7 @@ from autograder.course_folder import Course
 from autograder.exam_folder import exam_names
 from autograder.files import write_whole
 from autograder.record.from_nbgrader import present_values, was_held
-from autograder.record.gradebook import GRADES, Gradebook, Row, connect, gradebook_file
+from autograder.record.gradebook import GRADES, Gradebook, connect, gradebook_file
 from autograder.record.record import Claim, Note, Record
 from autograder.record.store import transfer
 from autograder.record.syncing import SyncedRecord
@@ -22,35 +21,34 @@ from autograder.upgrade.old_files import UPGRADING
 from autograder.upgrade.old_work import adopt_old_work, settle_old_people
 from autograder.wording import printable
 
-OLD_TABLES = ("answer", "mark", "rubric_item", "marking", "claim")
+OLD_TABLES = [f"descent_{name}" for name in ("answer", "mark", "rubric_item", "marking", "claim")]
 
 
 def migrate(record: SyncedRecord) -> None:
     """Take in the work and its marks, folder by folder, and only then find out whose they are."""
-    with closing(Record(record.course)) as plain:  # nbgrader's marks need their attempts first.
-        if not len(plain.students):
-            _back_up_gradebook(plain.course)
-        gradebook = connect(plain.course)
-        with closing(gradebook) if gradebook else nullcontext(), plain.writing():
-            is_first = not len(plain.students)
-            adopt_old_work(plain)
-            if is_first:
-                _take_in_gradebook(plain, gradebook)
+    with closing(Record(record.course)) as plain, plain.writing():  # It copies nothing yet.
+        is_first = not len(plain.students)
+        adopt_old_work(plain)
+        if is_first:
+            _take_in_gradebook(plain)
     with record.writing():
         settle_old_people(record)
     if record.note(UPGRADING):
         _finish(record)
 
 
-def _take_in_gradebook(record: Record, gradebook: Gradebook | None) -> None:
+def _take_in_gradebook(record: Record) -> None:
     """Only what the first copy into nbgrader does not take in, as it does the scores in force."""
-    values = present_values(gradebook) if gradebook else {}
-    record.notes.put(Note(UPGRADING, values))
-    if is_ours := gradebook and "descent_answer" in gradebook.tables():
-        _take_in_marks(record, gradebook)
+    _back_up_gradebook(record.course)
+    is_ours = False
+    if gradebook := connect(record.course):
+        with closing(gradebook):
+            record.notes.put(Note(UPGRADING, present_values(gradebook)))
+            if is_ours := "descent_answer" in gradebook.tables():
+                _take_in_marks(record, gradebook)
     absent = {each.assignment for each in record.attempts} - {*record.course.assignments()}
     for name in {*exam_names(record.course.root), *absent}:  # Any of those may be an exam.
-        if is_ours and f"due/{name}" in values:
+        if is_ours and f"due/{name}" in record.note(UPGRADING):
             record.schedules.put(replace(record.schedule(name), late_as_homework=True))
         elif record.attempts.under(name):
             record.schedules.put(replace(record.schedule(name), late_is_free=True))
@@ -67,7 +65,7 @@ def _finish(record: Record) -> None:
     if gradebook := connect(record.course):
         with closing(gradebook), gradebook.transaction():
             for name in OLD_TABLES:
-                gradebook.run(f"DROP TABLE IF EXISTS descent_{name}")
+                gradebook.run(f"DROP TABLE IF EXISTS {name}")
     with record.writing():
         record.notes.put(Note(UPGRADING, {}))
 
@@ -86,13 +84,11 @@ def _back_up_gradebook(course: Course) -> None:
 def _take_in_marks(record: Record, gradebook: Gradebook) -> None:
     """The rubrics, and every mark by the answer that it was given for."""
     tables = gradebook.tables()
-    old = {
-        name: gradebook.rows(f"SELECT * FROM descent_{name}") if f"descent_{name}" in tables else []
-        for name in OLD_TABLES
-    }
-    for row in old["claim"]:
+    rows = (gradebook.rows(f"SELECT * FROM {t}") if t in tables else [] for t in OLD_TABLES)
+    answers, marks, rubric_items, old_markings, claims = rows
+    for row in claims:
         record.claims.put(Claim(**row))
-    for row in old["rubric_item"]:
+    for row in rubric_items:
         source = _from_json(row.pop("in_source"))
         scaled = source.pop("scaled", 1) or 1 if source else 1
         unscaled = {"points": row["points"] / scaled, "out_of": row.pop("max_points") / scaled}
@@ -100,17 +96,16 @@ def _take_in_marks(record: Record, gradebook: Gradebook) -> None:
     record.notes.put(Note("last item", max((item.id for item in record.items), default=0)))
 
     key = ("assignment", "student", "notebook", "cell", "answer")
-    markings: dict[Any, Row] = defaultdict(dict)
-    markings |= {tuple(row[name] for name in key): row for row in old["marking"]}
+    markings = {tuple(row[name] for name in key): row for row in old_markings}
     grades = {row["id"]: row for row in gradebook.rows(GRADES.format(more=""))}
-    in_force = {(row["id"], row["answer"]): row for row in old["answer"] if not row["outdated"]}
-    for row in old["mark"]:
+    in_force = {(row["id"], row["answer"]): row for row in answers if not row["outdated"]}
+    for row in marks:
         if not (grade := grades.get(row["grade_id"])):
             continue
         current, score = in_force.get((grade["id"], row["answer"])), grade["manual_score"]
         if current and (score is None or was_held(grade, current)):
             continue  # It has been cleared or typed over, or is a comment, which nbgrader has too.
-        how = markings[tuple((grade | row)[name] for name in key)]
+        how = markings.get(tuple((grade | row)[name] for name in key), {})
         place = grade["assignment"], grade["notebook"], grade["cell"], grade["student"]
         given = None, row["points"], row["comment"] or "", row["extra_credit"] or 0
         mark = Mark(*place, row["answer"], row["max_points"], *given)
