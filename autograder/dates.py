@@ -38,7 +38,8 @@ def read_date(text: str, needs_clock: bool = True) -> datetime:
 def _in_english(text: str) -> datetime | None:
     """The commonest forms, for which dateparser's second of loading can be saved."""
     with suppress(ValueError):
-        return datetime.fromisoformat(text)
+        # It would read the minutes of 23.59 as a fraction of a second.
+        return datetime.fromisoformat(re.sub(r"(?<=^\d{4}-\d\d-\d\d.\d\d)[.,]", ":", text))
     for form in ENGLISH:
         with suppress(ValueError):
             return datetime.strptime(text, form)
@@ -55,6 +56,12 @@ def _parser() -> Any:
 def in_utc(time: datetime, zone: tzinfo) -> datetime:
     """A time as nbgrader keeps it: in UTC, and without a zone. One with none is read in `zone`."""
     return time.replace(tzinfo=time.tzinfo or zone).astimezone(UTC).replace(tzinfo=None)
+
+
+def to_end_of_day(time: datetime, zone: tzinfo) -> datetime:
+    """One of nbgrader's times as a deadline: 23:59 in `zone` lasts until the day ends."""
+    local = time.replace(tzinfo=UTC).astimezone(zone)
+    return time.replace(second=59) if f"{local:%H:%M:%S}" == "23:59:00" else time
 
 
 def written(time: datetime, zone: tzinfo) -> str:

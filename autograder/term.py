@@ -96,15 +96,14 @@ def editing(root: Path) -> Iterator[Any]:
     write_whole(root / FILE, text.encode())
 
 
-def rename_in_settings(root: Path, old: str, new: str | None) -> None:
-    """Carry an assignment's weight, category and extensions over to a new name, or drop them."""
+def rename_in_settings(root: Path, old: str, new: str) -> None:
+    """Carry an assignment's weight, category and extensions over to a new name."""
     if old not in _text(root):
         return
     with editing(root) as document:
         totals, categories = document.get("totals", {}), document.get("categories", {}).values()
         for table in (totals.get("weights", {}), document.get("extensions", {})):
-            value = table.pop(old, None)
-            if new and value is not None:
+            if (value := table.pop(old, None)) is not None:
                 table[new] = value
         for names in (
             totals.get("never_drop", []),
@@ -112,7 +111,7 @@ def rename_in_settings(root: Path, old: str, new: str | None) -> None:
         ):
             if old in names:
                 names.remove(old)
-                names.extend([new] if new else [])
+                names.append(new)
 
 
 def listed(value: Any) -> list[Any]:

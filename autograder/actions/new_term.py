@@ -15,14 +15,15 @@ from autograder.files import write_whole
 from autograder.grading.lock import sole_grader
 from autograder.record import record as records
 from autograder.record.gradebook import gradebook_file
-from autograder.term import FILE, editing, rename_in_settings
+from autograder.record.policies import PAST_EXAMS
+from autograder.term import FILE, editing
 from autograder.times import now
 
 
 def start_new_term(course: Course, name: str) -> Path:
     """Move all that names students to terms/NAME. If it is killed, it can be run again.
 
-    The syllabus, the late policies and the time zone stay, without the exams that they name.
+    The syllabus, the late policies and the time zone stay.
     """
     root, gradebook = course.root, gradebook_file(course)
     target, partial = root / "terms" / name, root / "terms" / PUTTING_AWAY
@@ -43,8 +44,6 @@ def start_new_term(course: Course, name: str) -> Path:
             write_whole(partial / FILE, (root / FILE).read_bytes())
         with editing(root) as document:
             document.pop("extensions", None)
-        for exam in exam_names(root):
-            rename_in_settings(root, exam, None)
     folders = [course.folder(step) for step in ("submitted", "autograded", "feedback")]
     files = [*gradebook.parent.glob(f"{gradebook.name}*"), *root.glob(f"{records.FILE}*")]
     for path in (*folders, root / "reports", root / EXAMS, *files):
@@ -66,9 +65,11 @@ def start_new_term(course: Course, name: str) -> Path:
     with closing(records.Record(Course(None, Config(CourseDirectory={"root": partial})))) as old:
         times = [old.note("began"), old.note("put away"), *(a.reported_time for a in old.attempts)]
         logins = {each.folder for each in old.students} | {each.key for each in old.aliases}
+        exams = {*exam_names(partial), *(old.note(PAST_EXAMS) or ())}
     # The hub's exchange keeps the old class's work, and the new class may have handed some in.
     with closing(records.Record(course)) as fresh, fresh.writing():
         fresh.notes.put(records.Note("began", max(filter(None, times), default=None)))
         fresh.notes.put(records.Note("put away", now()))
         fresh.notes.put(records.Note("last class", tuple(sorted(logins))))
+        fresh.notes.put(records.Note(PAST_EXAMS, tuple(sorted(exams))))
     return partial.rename(target)

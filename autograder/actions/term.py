@@ -133,15 +133,22 @@ def set_weights(
     weights: Mapping[str, Figure],
     drop_lowest: Figure = None,
     never_drop: Sequence[str] | None = None,
+    adds: bool = False,
 ) -> Outcome:
-    """Set assignments' weights, the homework's drops, or what is never dropped."""
+    """Set assignments' weights, the homework's drops, or what is never dropped.
+
+    With `adds`, what was never dropped stays so, unless `never_drop` has `none`.
+    """
     with _changing(record, totals=True) as outcome, editing(record.course.root) as document:
         totals = document.setdefault("totals", {})
         if drops := _figures(drop_lowest=drop_lowest):
             totals.update(drops)
             document.get("categories", {}).get(HOMEWORK, {}).pop("drop_lowest", None)
         if never_drop is not None:
-            totals["never_drop"] = _chapters(record, [n for n in never_drop if not _is_none(n)])
+            new = _chapters(record, [n for n in never_drop if not _is_none(n)])
+            stays = adds and not any(map(_is_none, never_drop))
+            old = listed(totals.get("never_drop", [])) if stays else []
+            totals["never_drop"] = list(dict.fromkeys([*old, *new]))
         for chapter, weight in weights.items():
             (chapter,) = _chapters(record, [chapter])
             totals.setdefault("weights", {}).pop(chapter + OWN_COPY, None)

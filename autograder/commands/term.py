@@ -82,13 +82,13 @@ def weights(
         Words, Argument(metavar="ASSIGNMENT=WEIGHT", help="Others have 1; 0 leaves one out.")
     ] = None,
     drop_lowest: Drops = None,
-    never_drop: Annotated[Words, Option(help="One that always counts, or `none`.")] = None,
+    never_drop: Annotated[Words, Option(help="One more to always count, or `none`.")] = None,
 ) -> None:
     """Set how `descent export --totals` adds the assignments up."""
     if word := next((word for word in weights or () if "=" not in word), None):
         raise Refusal(f"{word} is not ASSIGNMENT=WEIGHT, with a weight of 0 or more.")
     pairs = dict(word.rsplit("=", 1) for word in weights or ())
-    _run("set_weights", pairs, drop_lowest, never_drop or None)
+    _run("set_weights", pairs, drop_lowest, never_drop or None, True)
 
 
 @term.command()

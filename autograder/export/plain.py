@@ -20,7 +20,7 @@ def export_plain(record: Record, classes: Sequence[ClassGrades], output: Path) -
     """Write a row for each student and assignment."""
     rows, told = [PLAIN_COLUMNS.split()], Outcome()
     for grades in classes:
-        for g in sorted((*grades.handed_in, *grades.missing), key=lambda g: g.student.folder):
+        for g in sorted((*grades.counting, *grades.missing), key=lambda g: g.student.folder):
             points = figures(g.score, g.out_of if g.exercises else None, g.penalty or None)
             remarks = g.detail, "an earlier attempt counts" * g.is_earlier, "excused" * g.excused
             who, detail = (g.student.folder, g.student.shown_name), "; ".join(filter(None, remarks))
@@ -28,7 +28,7 @@ def export_plain(record: Record, classes: Sequence[ClassGrades], output: Path) -
         done = counted(sum(grade.status == GRADED for grade in grades.handed_in), "grade")
         told.sentences.append(f"{grades.assignment}: {done}.")
         told.listings |= about(grades.assignment, exceptions(grades))
-    now = {(c.assignment, g.student.folder): has_grade(g) for c in classes for g in c.handed_in}
+    now = {(c.assignment, g.student.folder): has_grade(g) for c in classes for g in c.counting}
     told.sentences.append(write_csv(record, output, as_csv(rows), now))
     return told
 

@@ -26,6 +26,12 @@ def totals_of(
         "Not handed in, so counted as 0": [
             f"{t.label}: {', '.join(t.missing)}" for t in totals if t.missing and not t.obstacles
         ],
+        "On no exam's roster in a category, so the total is without it": [
+            f"{t.label}: {category.name}"
+            for t in totals
+            for category in syllabus.categories
+            if not (t.obstacles or category.assignments.keys() & {*t.shares, *t.excused})
+        ],
     }
     for grades in classes:
         listings |= about(grades.assignment, grades.warnings)

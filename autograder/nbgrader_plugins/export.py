@@ -38,7 +38,7 @@ class FinalGradesExport(CsvExportPlugin):
             follow_rubrics(record, [assignment])
             grades = class_grades(record, assignment)
             for grade in sorted(
-                (*grades.handed_in, *grades.missing), key=lambda g: g.student.folder
+                (*grades.counting, *grades.missing), key=lambda g: g.student.folder
             ):
                 who = grade.student
                 if wanted and who.folder not in wanted:

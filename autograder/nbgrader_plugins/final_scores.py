@@ -24,6 +24,18 @@ SCORES = (
 def show_final_scores() -> None:
     for name in AVERAGES + SCORES:
         setattr(NbGraderAPI, name, _with_penalties(getattr(NbGraderAPI, name)))
+    NbGraderAPI.get_submitted_timestamp = _recorded_time
+
+
+def _recorded_time(
+    api: NbGraderAPI,
+    assignment_id: str,
+    student_id: str,
+    stock: Any = NbGraderAPI.get_submitted_timestamp,
+) -> Any:
+    """nbgrader calls work ungraded unless this is the time in its tables, which is the record's."""
+    times, work = vars(api).get("_times") or {}, (assignment_id, student_id)
+    return times[work] if work in times else stock(api, *work)
 
 
 def _with_penalties(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -32,23 +44,25 @@ def _with_penalties(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
     def adjusted(api: NbGraderAPI, *args: Any, **options: Any) -> Any:
         # These methods call one another, and a score must lose its penalty once.
-        if vars(api).get("_is_adjusting"):
+        if vars(api).get("_times") is not None:
             return method(api, *args, **options)
         from autograder.classroom import open_record
         from autograder.course_folder import Course
         from autograder.term import load_term
 
+        times = {}
         try:
             with open_record(Course.of(api)) as record:  # This brings the copy up to date.
+                times = record.latest_times()
                 load_term(record.course.root)  # Under a faulty policy it has no penalties.
         except Refusal as refusal:
             if "assignment" not in name:  # Those rows hold formgrader's buttons.
                 raise HTTPError(500, "%s", refusal) from refusal
-        vars(api)["_is_adjusting"] = True
+        vars(api)["_times"] = times
         try:
             found = method(api, *args, **options)
         finally:
-            vars(api)["_is_adjusting"] = False
+            vars(api)["_times"] = None
         penalties, asked = _penalties(api), signature(method).bind(api, *args, **options).arguments
         for row in found if isinstance(found, list) else filter(None, [found]):
             assignment = asked.get("assignment_id", row.get("name"))

@@ -62,7 +62,8 @@ def _note_place(record: Record, place: Place) -> None:
     except (ValueError, OverflowError):
         fault = UNREADABLE_TIME
     if attempt.lms and before:  # No one but the instructor edits what was collected.
-        record.attempts.put(replace(attempt.timed(time), time_fault=fault))
+        timed = attempt.timed(time) if place.timestamp else attempt
+        record.attempts.put(replace(timed, time_fault=fault))
     else:
         record.attempts.put(replace(attempt, reported_time=time, time_fault=fault))
 
@@ -101,6 +102,8 @@ def _follow(
     found = record.places.as_found(Place(0, front, graded))
     same = [p for p in gone if p.digest == found.digest and record.places[p.attempt].is_missing]
     same = [p for p in same if p.signature == found.signature] or [p for p in same if p in changed]
+    beside = os.path.dirname(front)  # Partners have the same files, so each has their own first.
+    same = [p for p in same if os.path.dirname(p.folder) == beside] or same
     if len(same) != 1:
         return
     moved = record.attempts[same[0].attempt]

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from autograder.dates import to_end_of_day
 from autograder.exam_folder import clock_of
 from autograder.notebooks.cells import Unreadable, read_cells
 from autograder.record.gradebook import GRADES, Gradebook, Row, read_time, span_seconds, time_text
@@ -19,6 +20,7 @@ from autograder.rules.lateness import in_order
 from autograder.rules.marks import Marking, Question
 from autograder.rules.names import words_of
 from autograder.rules.results import BLANK, TASK, answer_digest
+from autograder.term import Term
 
 FORMGRADER, NBGRADER = "formgrader", "nbgrader"
 UNKNOWN = "unknown"
@@ -75,13 +77,20 @@ def has_entries(gradebook: Gradebook, copied: dict[str, Any]) -> bool:
     )
 
 
-def take_in_values(record: Record, gradebook: Gradebook, copied: dict[str, Any]) -> None:
+def take_in_values(
+    record: Record, gradebook: Gradebook, copied: dict[str, Any], term: Term
+) -> None:
     """Take in the students, due dates and extensions that differ from those `copied`."""
+    assignments = {row["name"] for row in gradebook.rows("SELECT name FROM assignment")}
     for (kind, name), before, value in _changed_values(gradebook, copied):
         if kind == "student":
             _take_in_student(record, name, before or [""] * 4, value)
+        elif name.partition("/")[0] not in assignments:
+            continue  # Its work outlasts its removal from nbgrader, and so must its deadlines.
         elif kind == "due":
-            ends = read_time(value), *clock_of(record.course.root, name)  # No exam is cut short.
+            if (due := read_time(value)) and copied:  # A class that is migrated keeps its grades.
+                due = to_end_of_day(due, term.zone)
+            ends = due, *clock_of(record.course.root, name)  # No exam is cut short.
             due = max(filter(None, ends), default=None)
             record.schedules.put(replace(record.schedule(name), due=due))
         else:
@@ -157,11 +166,12 @@ def _take_in_student(record: Record, folder: str, before: list[str], now: list[s
 def _take_in_mark(record: Record, attempt: Attempt, row: Row) -> None:
     most = row["max_score"]
     question = Question(attempt.assignment, row["notebook"], row["cell"])
-    # A mark that is on hold is the one shown, until a person gives a score or presses Resolve.
-    answer = row["held"] if row["held"] is not None and row["needs_manual_grade"] else row["answer"]
+    answer, score, extra = row["answer"], row["manual_score"], row["extra_credit"] or 0
+    # A mark that is on hold is the one shown, until a person changes the score or presses Resolve.
+    if row["held"] is not None and row["needs_manual_grade"] and score == row["old_manual_score"]:
+        answer = row["held"]
     mark = record.marks.get((attempt.assignment, attempt.owner, *question[1:], answer))
-    was = mark.marking(most) if mark else Marking()
-    marking, score, extra = was, row["manual_score"], row["extra_credit"] or 0
+    marking = was = mark.marking(most) if mark else Marking()
     kept = was.score(rubric_of(record, attempt.assignment).items.get(question, ()), most)
     if score != kept and not (mark and score == row["old_manual_score"]):
         marking = Marking(None, score)

@@ -12,7 +12,16 @@ from autograder.exam_folder import is_exam
 from autograder.record.policies import allowances_of, policy_of, require_folders, syllabus_of
 from autograder.record.record import Record
 from autograder.record.results import current_result, stored_result
-from autograder.rules.facts import GROUP, LEFT, STAFF, STUDENT, UNASSIGNED, Attempt, Student
+from autograder.rules.facts import (
+    GROUP,
+    LEFT,
+    SITTING,
+    STAFF,
+    STUDENT,
+    UNASSIGNED,
+    Attempt,
+    Student,
+)
 from autograder.rules.grades import MISSING, REVIEW, Grade, grade
 from autograder.rules.lateness import (
     MARKED_LATE,
@@ -60,6 +69,12 @@ class ClassGrades:
     """For the instructor, under titles: where the late policy could not do what was meant."""
 
     @property
+    def counting(self) -> list[Grade]:
+        """`handed_in`, where a member's own work has their group's grade if that is the better."""
+        theirs = self.by_student
+        return [replace(theirs.get(g.student.id, g), student=g.student) for g in self.handed_in]
+
+    @property
     def untimed(self) -> list[Grade]:
         """The work that cannot be held to the due date, because nothing says when it came."""
         shown = [g for g in self.handed_in if self.due and g.shown]
@@ -93,7 +108,7 @@ class Grader:
         """The grade of a student's own work or a group's, from all their attempts or from these."""
         record = self.record
         attempts = record.attempts_at(self.assignment, owner) if attempts is None else attempts
-        deadline = self.deadline(_people(owner, attempts))
+        deadline = self.deadline(_people(owner, attempts), record.partners(self.assignment, owner))
         results = {}
         for attempt in candidates(attempts, deadline.due):
             if result := result_of(record, attempt):
@@ -111,9 +126,13 @@ class Grader:
         attempts = self.record.attempts_at(self.assignment, owner)
         return candidates(attempts, self.deadline(_people(owner, attempts)).due)
 
-    def deadline(self, students: Iterable[str]) -> Deadline:
-        """A group has every extension that any of its members has."""
-        granted = (each for student in students for each in self.allowances.get(student, ()))
+    def deadline(self, students: Iterable[str], partners: Iterable[str] = ()) -> Deadline:
+        """A group has every extension that any of its members has, and so have partners."""
+        granted = [each for student in students for each in self.allowances.get(student, ())]
+        for each in (a for s in sorted(partners) for a in self.allowances.get(s, ())):
+            if each.by != SITTING:
+                by = f"{each.by}, for {self.record.students[each.student].folder}"
+                granted.append(replace(each, by=by, excused=False))
         return deadline_of(self.due, granted, self.term.zone)
 
     def is_excused(self, student: str) -> bool:
@@ -257,7 +276,11 @@ def class_grades(
 def term_totals(record: Record, classes: Sequence[ClassGrades]) -> tuple[Syllabus, list[Total]]:
     """How these assignments add up, and each person's total, in the order of their folders."""
     names = [each.assignment for each in classes]
-    syllabus = syllabus_of(record, load_term(record.course.root), names)
+    resits = (s.assignment for s in record.schedules if s.resit_of in names)
+    unsat = [n for n in resits if n not in names and is_exam(record.course.root, n)]
+    unsat = [name for name in unsat if not record.attempts_at(name)]
+    classes = [*classes, *(class_grades(record, name) for name in unsat)]
+    syllabus = syllabus_of(record, load_term(record.course.root), names + unsat)
     unowned = []
     for each in classes:
         name = syllabus.resits.get(each.assignment, each.assignment)
@@ -267,7 +290,7 @@ def term_totals(record: Record, classes: Sequence[ClassGrades]) -> tuple[Syllabu
                     f"{name} has no points; give it a weight of 0 with `descent term weights`."
                 )
             if work.student.doubt and not work.excused:
-                unowned.append((name, work.student))
+                unowned.append((name, each.assignment, work.student))
 
     totals, present = [], now()
     for student in sorted(record.students, key=lambda student: student.folder.casefold()):
@@ -276,10 +299,14 @@ def term_totals(record: Record, classes: Sequence[ClassGrades]) -> tuple[Syllabu
         }
         if grades and student.role != STAFF and (student.role != GROUP or student.doubt):
             found = total(student, grades, syllabus, present)
-            for name, other in unowned:  # Work is not missing for certain while some has no owner.
-                if name in found.missing and student.id in (other.could_be or [student.id]):
+            absent = [n for n, g in grades.items() if g.status == MISSING and not g.excused]
+            # Work is not missing for certain while some has no owner.
+            for name, chance, other in unowned:
+                is_unsat = chance in absent and record.seats.get((chance, student.id))
+                may_be_theirs = student.id in (other.could_be or [student.id])
+                if may_be_theirs and (name in found.missing or is_unsat):
                     found.obstacles.append(f"{name}: is {other.folder} theirs?")
-            for name in (n for n, g in grades.items() if g.status == MISSING and not g.excused):
+            for name in absent:
                 counts = syllabus.resits.get(name, name) in syllabus.weights
                 if counts and record.uncollected(name, student.id):
                     found.obstacles.append(f"{name}: {UNCOLLECTED}")

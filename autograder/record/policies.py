@@ -16,6 +16,9 @@ from autograder.rules.lateness import LatePolicy
 from autograder.rules.syllabus import Category, Syllabus
 from autograder.term import FILE, HOMEWORK, Term
 
+PAST_EXAMS = "past exams"
+"""The record's note of earlier terms' exams, whose settings wait for new ones of the same names."""
+
 
 def category_of(record: Record, term: Term, assignment: str) -> str:
     """The name of an assignment's category. A resit's is that of the first exam."""
@@ -79,10 +82,10 @@ def syllabus_of(record: Record, term: Term, assignments: Sequence[str]) -> Sylla
     require_folders(record, (each.assignment for each in (*record.seats, *record.attempts)))
     named = (name for category in term.categories.values() for name in category.assignments)
     for name in (*term.weights, *term.never_drop, *named):
-        if name not in map(chapter_of, known):
+        if name not in (*map(chapter_of, known), *(record.note(PAST_EXAMS) or ())):
             raise Refusal(f"{FILE} names {name}, but the assignments are {', '.join(known)}.")
 
-    resits = {}
+    resits, kept = {}, set()
     members: dict[str, dict[str, float]] = defaultdict(dict)
     for name in assignments:
         first = name
@@ -90,12 +93,15 @@ def syllabus_of(record: Record, term: Term, assignments: Sequence[str]) -> Sylla
             first = record.schedule(first).resit_of
         if chapter_of(first) in assignments:  # Some handed in the original, and some the copy.
             first = chapter_of(first)
+        counts_as = record.schedule(name).resit_of or chapter_of(name)
+        if counts_as in term.never_drop:
+            kept.add(name)
         if first != name:
             resits[name] = first
-        elif weight := term.weights.get(chapter_of(name), 1):
+        elif weight := term.weights.get(counts_as, 1):
             members[category_of(record, term, name)][name] = weight
 
-    categories, kept = [], {name for name in assignments if chapter_of(name) in term.never_drop}
+    categories = []
     is_weighted = any(category.weight is not None for category in term.categories.values())
     for name, weights in members.items():
         settings = term.category(name)

@@ -14,10 +14,11 @@ from autograder.course_folder import Course
 from autograder.edition import chapter_of
 from autograder.errors import Refusal
 from autograder.files import TIMESTAMP, files_in
-from autograder.record.places import Places
+from autograder.record.places import HISTORY, Places
 from autograder.record.store import Store, Table
 from autograder.rules.facts import (
     FOLDER,
+    GRADESCOPE,
     MOODLE,
     TEAM,
     Alias,
@@ -195,6 +196,15 @@ class Record:
         found = self.aliases.under((TEAM, team))
         return tuple(sorted(alias.student for alias in found if alias.assignment == assignment))
 
+    def partners(self, assignment: str, student: str) -> set[str]:
+        """Those who handed in with a student on Gradescope, or are yet to with them in Moodle."""
+        if not (theirs := self.attempts_at(assignment, student)):
+            teams = self.teams(assignment, student)
+            shown = {other for team in teams for other in self.shown_in(assignment, team)}
+            return {s for s in shown if self.teams(assignment, s) == teams} - {student}
+        shared = (self.attempts.under(key) for each in theirs for key in _submission(each))
+        return {attempt.owner for attempts in shared for attempt in attempts} - {student}
+
     def uncollected(self, assignment: str, student: str) -> str:
         """The stamp of a worksheet's newest hand-in from a student of whom none was collected."""
         theirs, teams = ("student", student), self.teams(assignment, student) or [""]
@@ -281,6 +291,8 @@ class Record:
                 if (changed := renamed(fact)) != fact:
                     table.remove(fact)
                     table.put(changed)
+        for resit in [each for each in self.schedules if each.resit_of == old]:
+            self.schedules.put(replace(resit, resit_of=new))
         # An assignment and the class's own copy of it keep these under the assignment's name.
         self.schedules.put(replace(schedule, assignment=chapter_of(new)))
         for allowance in self.allowances.under(chapter_of(old)):
@@ -292,6 +304,12 @@ class Record:
         """The class's attempts, or one owner's, except those whose folders have been removed."""
         found = self.attempts.under(assignment if owner is None else (assignment, owner))
         return [attempt for attempt in found if not self.places[attempt.id].is_missing]
+
+    def latest_times(self) -> dict[tuple[str, str], datetime | None]:
+        """When the work in each folder of submitted/ came, by assignment and student's folder."""
+        there = (p for p in self.places if not p.is_missing and HISTORY not in p.folder)
+        latest = filter(None, (self.attempts.get(place.attempt) for place in there))
+        return {(a.assignment, self.students[a.owner].folder): a.time for a in latest}
 
     def add_attempt(self, attempt: Attempt, files: Mapping[tuple[str, ...], bytes]) -> Attempt:
         """Give an attempt its id, and keep its files, which are by the parts of their paths."""
@@ -346,6 +364,8 @@ class Record:
             for fact in filter(None, (before, after)):
                 if isinstance(fact, Attempt):
                     hand_ins.add((fact.assignment, fact.owner))
+                    if _submission(fact):  # Its owner's extension may hold for others.
+                        self.uncopied.put(Uncopied(fact.assignment, ""))
                 elif isinstance(fact, Mark | Seat | Alias):  # term.toml may use an alias.
                     self.uncopied.put(Uncopied(fact.assignment, fact.student))
                 elif isinstance(fact, Allowance | Schedule | Item | Ruling):
@@ -399,7 +419,16 @@ def _login_headings(login: str) -> list[Hashable]:
 def _attempt_headings(attempt: Attempt) -> list[Hashable]:
     owned = [attempt.assignment, (attempt.assignment, attempt.owner), ("owner", attempt.owner)]
     sender = attempt.assignment, attempt.lms, attempt.user, attempt.name
-    return [*owned, sender, *(("student", student) for student in _people_of(attempt))]
+    people = (("student", student) for student in _people_of(attempt))
+    return [*owned, sender, *people, *_submission(attempt)]
+
+
+def _submission(attempt: Attempt) -> list[Hashable]:
+    """The heading that a Gradescope group's attempts share, if this one is surely its owner's."""
+    is_sure = (
+        attempt.lms == GRADESCOPE and attempt.stamp and not (attempt.discarded or attempt.fault)
+    )
+    return [(attempt.assignment, attempt.stamp, attempt.digest)] if is_sure else []
 
 
 def _mark_headings(mark: Mark) -> list[Hashable]:

@@ -1,11 +1,13 @@
 """A record that keeps nbgrader's gradebook in step with itself."""
 
+import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from autograder.course_folder import Course
 from autograder.errors import Refusal
+from autograder.files import digest_of
 from autograder.record import from_nbgrader
 from autograder.record.gradebook import Gradebook, connect
 from autograder.record.policies import plugin_settings
@@ -48,13 +50,18 @@ class SyncedRecord(Record):
             self._gradebook.close()
         super().close()
 
+    def _term(self) -> Term:
+        try:
+            return load_term(self.course.root)
+        except Refusal:
+            return Term()
+
     def _state(self) -> dict[str, str]:
         """What the grades depend on outside the record: one assignment's, or under "", all."""
-        try:
-            term = load_term(self.course.root)
-        except Refusal:
-            term = Term()
-        settings = term.timezone, term.late, term.categories, plugin_settings(self.course)
+        term, plugin = self._term(), plugin_settings(self.course)
+        modules = sorted(self.course.root.glob("*.py")) if plugin else ()
+        code = digest_of({path.name: path for path in modules if os.access(path, os.R_OK)})
+        settings = term.timezone, term.late, term.categories, plugin, code
         state = {name: repr(granted) for name, granted in term.extensions.items()}
         return state | {"": f"{self.note('copy')} {settings}"}
 
@@ -76,7 +83,7 @@ class SyncedRecord(Record):
                 copied = {}
             with super().writing():
                 if checked != gradebook.version():
-                    from_nbgrader.take_in_values(self, gradebook, copied)
+                    from_nbgrader.take_in_values(self, gradebook, copied, self._term())
                     from_nbgrader.take_in_marks(self, gradebook)
             with super().writing():
                 differing = self._state().items() ^ copied.get("state", {}).items()

@@ -16,6 +16,8 @@ TEAM = "Moodle group"
 
 MOODLE = "Moodle"
 """The one LMS whose times come apart from its work."""
+GRADESCOPE = "Gradescope"
+"""The one LMS that gives each member of a group an attempt of their own."""
 
 ON_TIME, LATE, FORGIVEN = "on time", "late", "forgiven"
 """Canvas gives these in place of a time. FORGIVEN work was LATE in one download but not in all."""

@@ -29,6 +29,10 @@ class Deadline:
     def time(self) -> datetime | None:
         return max(self.later, default=self.due)
 
+    def is_open(self, now: datetime) -> bool:
+        """Whether work is still expected. An extension's date holds even with no due date."""
+        return any(end and end > now for end in (self.time, *(a.until for a in self.allowances)))
+
     def seconds_late(self, attempt: Attempt) -> float | None:
         """How late an attempt is at the least, or None if nothing says."""
         time = attempt.time or next(iter(attempt.possible_times), None)
@@ -104,7 +108,10 @@ def candidates(attempts: Iterable[Attempt], due: datetime | None) -> list[Attemp
     for place, attempt in enumerate(on_time[:-1], 1):
         # Nothing says when a student went back, so the attempts that they gave up may count too.
         chosen = replace(attempt, reported_time=attempt.chosen_after or attempt.reported_time)
-        if any(_came_before(chosen, other) for other in on_time[place:]):
+        later = (other for other in on_time[place:] if _came_before(chosen, other))
+        # A time that is typed to waive lateness must not let an older attempt replace a newer.
+        as_sent = replace(attempt, typed_time=None)
+        if not all(_came_before(replace(other, typed_time=None), as_sent) for other in later):
             replaced.add(attempt.id)
     return [attempt for attempt in kept if attempt.id not in replaced]
 
@@ -140,10 +147,12 @@ class LatePolicy:
     def penalty(self, student: str, scores: Sequence[float], out_of: float, late: float) -> float:
         """The points lost from the notebooks' `scores`. It is never more than was earned."""
         days = self.days(late)
+        most = self.most_percent * out_of / 100
         if days and self.plugin:
-            return sum(min(max(self.plugin(student, score, late), 0), score) for score in scores)
+            lost = sum(min(max(self.plugin(student, score, late), 0), score) for score in scores)
+            return min(lost, most) if self.most_percent < 100 else lost  # It may take extra credit.
         a_day = self.points_per_day + self.percent_per_day * out_of / 100
-        return max(0, min(days * a_day, self.most_percent * out_of / 100, sum(scores)))
+        return max(0, min(days * a_day, most, sum(scores)))
 
     def rate(self) -> str:
         """The rate in words, as in "10% of full marks a day". It is empty for a plugin's policy."""

@@ -108,8 +108,8 @@ def total(
             found.excused.append(name)
         elif student.role == LEFT:
             found.obstacles.append(f"{name}: {LEFT}")
-        elif (first.deadline.time or now) > now:
-            found.obstacles.append(f"{name}: not due yet")
+        elif to_come := [n for n, g in theirs.items() if g.deadline.is_open(now) and not g.excused]:
+            found.obstacles.append(f"{to_come[0]}: not due yet")
         else:
             found.shares[name] = 0
             found.missing.append(name)

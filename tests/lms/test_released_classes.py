@@ -155,18 +155,15 @@ def test_links_and_formgraders_scores_give_the_same_grades(stored, has_list):
     teacher = stored(BRIGHTSPACE)
     if not has_list:
         shutil.rmtree("submitted/.lms")
-    scores = scores_in(table("golden/grades.csv")) | {"Flo-Wu-76": "4"}
+    scores = scores_in(table("golden/grades.csv"))
     assert scores_in(teacher.exported().values()) == scores
-    totals = scores_in(table("golden/totals.csv"), "total") | {"Flo-Wu-76": "33.33"}
+    totals = scores_in(table("golden/totals.csv"), "total")
     assert teacher.totals() == totals
-    assert Path("reports/upgrade.txt").read_text("utf-8").splitlines()[1:] == [
-        "  Flo Wu (Flo-Wu-76), hw1: 11 → 4",
-        "  Flo Wu (Flo-Wu-76), total: 91.67 → 33.33",
-    ]
+    assert not Path("reports/upgrade.txt").exists()
     assert "(5 unchanged, 1 older)" in teacher.run("collect", "hw1", "downloads/week1.zip")
     options = "--gradebook", "downloads/brightspace.csv", "--column", "Homework 1"
     teacher.run("export", "hw1", *options, "-o", "filled.csv")
-    assert table("filled.csv")[:-1] == table("golden/brightspace.csv")[:-1]
+    assert table("filled.csv") == table("golden/brightspace.csv")
 
 
 def test_old_work_that_is_renamed_after_the_upgrade_keeps_its_grades(stored):

@@ -1,5 +1,7 @@
 """What the rules and the marking do with an exam."""
 
+from pathlib import Path
+
 import pytest
 
 from autograder.classroom import open_record
@@ -101,3 +103,68 @@ def test_a_student_who_is_kept_only_for_their_marks_is_not_of_the_class(strict, 
     with open_record() as record:
         assert [student.folder for student in ClassView(record).roll] == ["ana"]
         assert list(set_exam(record, "quiz", None, Choice("3", 2)).students) == ["ana"]
+
+
+def hand_in(teacher, name, *options, **scores):
+    files = {f"{who}.ipynb": f"{score} {name} {who}".encode() for who, score in scores.items()}
+    teacher.collect(files, *options, assignment=name)
+    teacher.grade_by_number()
+
+
+def test_a_missed_exam_waits_for_a_resit_that_no_one_has_sat(teacher, new_exam):
+    new_exam("midterm", "ana\nben\ncy\n")
+    hand_in(teacher, "midterm", ben=9)
+    new_exam("resit", "ana\nben\n", "--resit-of", "midterm")
+    teacher.run("term", "due", "resit", "2999-01-01")
+    assert teacher.totals() == {"ana": "", "ben": "50", "cy": "0"}
+    teacher.run("term", "due", "resit", "2020-01-01")
+    assert teacher.totals() == {"ana": "0", "ben": "50", "cy": "0"}
+
+
+def test_a_resit_with_no_owner_holds_up_its_roster(teacher, new_exam):
+    new_exam("midterm", as_csv(canvas_rows([(1, "Ito, Ana", "ana"), (2, "Ng, Ben", "ben")])))
+    hand_in(teacher, "midterm", ana=9, ben=18)
+    new_exam("resit", "ana\n", "--resit-of", "midterm")
+    hand_in(teacher, "resit", "--anyway", anita99=18)
+    assert teacher.totals() == {"ana": "", "anita99": "", "ben": "100"}
+
+
+def test_a_resit_follows_its_exam_to_a_new_name(teacher, new_exam):
+    new_exam("midterm", "ana\n")
+    hand_in(teacher, "midterm", ana=0)
+    new_exam("resit", "ana\n", "--resit-of", "midterm")
+    hand_in(teacher, "resit", ana=18)
+    for folder in (Path("exams/midterm"), Path("submitted/ana/midterm")):
+        folder.rename(folder.with_name("exam1"))
+    assert teacher.totals() == {"ana": "100"}
+
+
+def test_a_resit_has_the_settings_of_an_exam_that_no_one_sat(teacher, new_exam):
+    new_exam("midterm", "ana\n")
+    teacher.run("term", "category", "homework", "midterm", "--drop-lowest", 1)
+    teacher.run("term", "weights", "midterm=3", "--never-drop", "midterm")
+    new_exam("resit", "ana\n", "--resit-of", "midterm")
+    hand_in(teacher, A, ana=18)
+    hand_in(teacher, "resit", ana=0)
+    assert teacher.totals() == {"ana": "25"}
+
+
+def test_a_total_that_lacks_the_exams_is_listed(teacher, new_exam):
+    new_exam("final", "ana\n")
+    hand_in(teacher, A, ana=18, ben=18)
+    hand_in(teacher, "final", ana=9)
+    said = teacher.run("export", "--totals")
+    assert "ben: exams" in said and "ana: exams" not in said
+
+
+def test_an_exam_s_settings_wait_for_the_next_of_its_name(teacher, new_exam):
+    new_exam("final", "ana\n")
+    teacher.run("term", "category", "homework", "--weight", 25)
+    teacher.run("term", "category", "last", "final", "--weight", 75)
+    for year, student in enumerate(("ben", "cy"), 2026):
+        teacher.run("term", "new", year)
+        hand_in(teacher, A, **{student: 18})
+        assert teacher.totals() == {student: "100"}
+    new_exam("final", "cy\n")
+    hand_in(teacher, "final", cy=0)
+    assert teacher.totals() == {"cy": "25"}

@@ -2,13 +2,16 @@
 
 import shutil
 import sqlite3
+import sys
 import zipfile
 from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
+from nbgrader.apps.api import NbGraderAPI
 
+from autograder.course_folder import Course
 from autograder.record import gradebook as connection
 from tests.lms.synthetic import A, notebook
 from tests.notebooks import ROOT
@@ -173,3 +176,47 @@ def test_a_migration_lists_what_an_own_copy_now_takes_from_its_original(released
         db.execute("UPDATE assignment SET name = ? WHERE name = ?", (copy, A))
     said = released.run("term")
     assert f"(roydee-4), {copy}: 15.2 → 17" in said and "total: 42.22 → 47.22" in said
+
+
+def test_nbgrader_s_tables_follow_times_and_plugins_and_lose_no_deadline(strict, monkeypatch):
+    strict.collect({f"Week 3_ana_attempt_2026-10-05-23-59-30_{A}.ipynb": GOOD})
+    strict.run("grade")
+    strict.mark("ana", WRITTEN, 3)
+    with strict.gradebook() as gradebook:
+        gradebook.update_or_create_assignment(A, duedate="2026-10-05T23:59 +0000")
+    assert strict.scores() == {"ana": "18"}
+
+    strict.run("term", "time", A, "ana", "2026-10-06 09:00")
+    course = Course.here()
+    rows = NbGraderAPI(course.directory, config=course.config).get_submissions(A)
+    assert [(row["score"], row["autograded"]) for row in rows] == [(16, True)]
+
+    strict.configure('c.AssignLatePenalties.plugin_class = "edited.Late"')
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    for lost in (10, 1):
+        Path("edited.py").write_text(
+            "from nbgrader.plugins import BasePlugin\nclass Late(BasePlugin):\n"
+            f"    def late_submission_penalty(self, *work): return {lost}\n"
+        )
+        strict.run("term", "late", "--points-per-day", 0)
+        del sys.modules["edited"]
+        assert in_nbgrader(strict, "ana") == 18 - lost
+
+    with strict.gradebook() as gradebook:
+        gradebook.remove_assignment(A)
+    assert strict.scores() == {"ana": "17"}
+
+
+def test_emptying_a_held_score_leaves_the_old_answer_s_mark(strict):
+    strict.collect({sent("ana", "05-09-00"): GOOD})
+    strict.run("grade")
+    strict.mark("ana", WRITTEN, 2, "Count them.")
+    strict.collect({sent("ana", "06-09-00"): notebook(solved=True, fair_comparison="Luck.")})
+    strict.run("grade")
+    with strict.gradebook() as gradebook:
+        gradebook.find_grade(WRITTEN, A, A, "ana").manual_score = None
+        gradebook.db.commit()
+    strict.run("term")
+    strict.mark("ana", WRITTEN, 0)
+    said = strict.run("term", "explain", "ana", A)
+    assert "17 of 18" in said and "Count them." in said

@@ -12,7 +12,8 @@ from nbgrader.coursedir import CourseDirectory
 from autograder.actions.new_term import start_new_term
 from autograder.classroom import open_record
 from autograder.course_folder import DEFAULTS, Course
-from tests.lms.synthetic import NOTEBOOK, A
+from autograder.term import load_term
+from tests.lms.synthetic import NOTEBOOK, A, moodle_rows
 from tests.lms.test_moodle_times import ANA, take
 from tests.notebooks import ROOT
 from tests.record.conftest import sent
@@ -269,3 +270,64 @@ def test_discarded_work_is_not_called_missing_while_a_worksheet_shows_newer(stri
     for command in (["feedback"], ["report"], ["grade"], ["term", "explain", ANA]):
         strict.run(*command)
     assert strict.exported()[ANA]["status"] == "needs review"
+
+
+def test_never_drop_adds_until_it_is_cleared(teacher):
+    teacher.add_assignment(B)
+    for word, kept in ((A, (A,)), (B, (A, B)), (A, (A, B)), ("none", ())):
+        teacher.run("term", "weights", "--never-drop", word)
+        assert load_term(teacher.root).never_drop == kept
+
+
+@pytest.mark.parametrize("clock", ["23.59", "23,59", "17.45", "17.45 +0000"])
+def test_minutes_after_a_dot_are_minutes(strict, clock):
+    said = strict.run("term", "due", A, "2026-10-05", clock)
+    assert f"5 Oct 2026, {clock[:2]}:{clock[3:5]} UTC" in said
+
+
+def test_a_typed_time_outlasts_its_folder_s_timestamp(strict):
+    strict.hand_in({sent("ana", "08-09-00"): 18})
+    strict.run("term", "time", A, "ana", "2026-10-05 09:00")
+    Path("submitted/ana", A, "timestamp.txt").unlink()
+    assert strict.scores() == {"ana": "18"}
+
+
+def test_partners_keep_their_times_when_an_assignment_is_renamed(strict):
+    strict.hand_in({sent(login, "08-09-00"): 18 for login in ("ana", "ben")})
+    strict.run("term", "time", A, "ana", "2026-10-05 09:00")
+    for path in Path("submitted").rglob("*.ipynb"):
+        path.chmod(0o664)
+    for folder in [Path("source", A), *Path("submitted").glob(f"*/{A}")]:
+        folder.rename(folder.with_name(B))
+    strict.grade_by_number()
+    assert strict.scores() == {"ana": "18", "ben": "12"}
+
+
+def test_a_moodle_group_shares_an_extension_before_it_hands_in_and_then_its_grade(strict):
+    people = [(11, "Ana Ito", "ana"), (12, "Ben Ng", "ben"), (13, "Cy Lund", "cy")]
+    rows = moodle_rows([*people, (14, "Di Wu", "di")], absent=[11, 12])
+    for row, group in zip(rows, ["Group", "Team A", "Team A", "Team B", "Team B"]):
+        row.insert(4, group)
+    strict.run("term", "late", "--points-per-day", 0)
+    strict.collect({f"Team B_77_assignsubmission_file/{NOTEBOOK}": b"18"}, *strict.sheet(rows))
+    strict.hand_in({"cy.ipynb": 9})
+    strict.run("term", "extend", A, "ana", "2999-01-01")
+    strict.run("term", "excuse", A, "ana")
+    found = {row["name"]: row for row in strict.exported("--totals").values()}
+    assert found["Ben Ng"]["detail"] == f"{A}: not due yet"
+    assert "Excused" not in strict.run("term", "explain", "ben")
+    assert [row["score"] for row in strict.exported().values() if "Cy" in row["name"]] == ["18"]
+
+
+def test_an_extension_holds_for_a_gradescope_group(strict):
+    files, text = {}, ""
+    for n, group in enumerate((["ana", "ben"], ["cy"])):
+        who = ", ".join(f"{{':name': {name}, ':email': {name}}}" for name in group)
+        text += f"submission_{n}:\n  :submitters: [{who}]\n  :created_at: 2026-10-07 09:0{n}:00 Z\n"
+        files[f"submission_{n}/{NOTEBOOK}"] = 18
+    strict.hand_in(files | {"submission_metadata.yml": text})
+    strict.run("term", "extend", A, "ana", "2 days")
+    assert strict.scores() == {"ana": "18", "ben": "18", "cy": "14"}
+    assert "2 days longer, by the instructor, for ana." in strict.run("term", "explain", "ben")
+    strict.run("term", "discard", A, "ana", "--attempt", 1)
+    assert strict.scores() == {"ana": "", "ben": "14", "cy": "14"}

@@ -24,6 +24,7 @@ def test_nothing_is_allowed_charged_or_scored_by_default():
         found |= {name: value for name, value in vars(blank).items() if value}
     assert found == {
         "role": STUDENT,
+        "saved": facts.datetime.max,
         "attempted": True,
         "most_percent": 100,
         "version": results.VERSION,
@@ -39,7 +40,7 @@ def test_the_words_that_are_stored_or_exported_stay_as_they_are():
 
     assert words(facts) == [
         *("student", "left", "staff", "group", "login", "folder", "Moodle group", "Moodle"),
-        *("on time", "late", "forgiven", "the instructor", "another sitting"),
+        *("Gradescope", "on time", "late", "forgiven", "the instructor", "another sitting"),
         "Canvas, which has not assigned it",
         "a Moodle worksheet shows a later hand-in than any that was collected; collect a new zip "
         "with its worksheet, or say when this one came with `descent term time`",

@@ -192,3 +192,19 @@ def test_extra_time_counts_from_the_end_of_a_student_s_own_sitting():
     own = deadline_of(DUE, [early, longer(minutes=30)], UTC)
     assert (own.due, own.time, own.extended) == (early.until, early.until + extra, True)
     assert [deadline_of(DUE, [each], UTC).extended for each in (early, sitting)] == [False, True]
+
+
+@pytest.mark.parametrize(("most", "score", "lost"), [(99.5, 22, 19.9), (50, 8, 8), (100, 22, 22)])
+def test_the_cap_holds_for_a_plugin(most, score, lost):
+    policy = LatePolicy(most_percent=most, plugin=lambda student, score, late: score)
+    assert policy.penalty("ana", [score], 20, 1) == pytest.approx(lost)
+
+
+def test_a_typed_time_does_not_let_an_older_attempt_replace_a_newer():
+    first, waived = attempt(1, -1), replace(attempt(2, 5), typed_time=DUE - timedelta(hours=8))
+    assert candidates([first, waived], DUE) == [waived, first]
+    assert candidates([first, replace(waived, reported_time=None)], DUE) == [first]
+    last = attempt(3, -0.5)
+    assert candidates([first, waived, last], DUE) == [waived, last]
+    last = replace(attempt(3, 9), typed_time=DUE)
+    assert candidates([first, waived, last], DUE) == [last]

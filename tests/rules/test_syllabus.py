@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from autograder.rules.facts import LEFT
+from autograder.rules.facts import LEFT, Allowance
 from autograder.rules.syllabus import Category, Syllabus, add_up, total
 from tests.rules.facts import ANA, DUE, attempt, graded, longer
 
@@ -101,3 +101,21 @@ def test_nothing_is_dropped_while_there_is_no_total():
     assert (found.percent, found.dropped) == (pytest.approx(90), ["a"])
     found.obstacles.append("c: not graded yet")
     assert (found.percent, found.dropped) == (None, [])
+
+
+@pytest.mark.parametrize(("hours", "expected"), [(2, None), (1, 0)])
+def test_an_extension_s_date_holds_with_no_due_date(hours, expected):
+    until = Allowance("a", "ana", "test", DUE + timedelta(hours=hours))
+    grades = {"a": graded({}, allowances=[longer(days=1), until], due=None)}
+    assert total(ANA, grades, FLAT, LATER).percent == expected
+
+
+def test_a_missed_exam_is_no_zero_while_its_resit_is_to_come():
+    resit = graded({}, due=LATER + timedelta(days=1))
+
+    def with_resit(exam, resit=resit):
+        return total(ANA, {"a": percent(100), "exam": exam, "resit": resit}, FLAT, LATER)
+
+    assert with_resit(MISSING).obstacles == ["resit: not due yet"]
+    assert with_resit(MISSING, replace(resit, excused=True)).missing == ["exam"]
+    assert with_resit(percent(100)).percent == with_resit(EXCUSED).percent == 100
