@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,18 +11,27 @@ from autograder.export.overwriting import Cell, Cells, has_grade, replace_export
 from autograder.export.request import Request
 from autograder.export.summaries import about, exceptions, totals_of
 from autograder.intake.class_list import Rows, is_worksheet_for, taking_in
-from autograder.intake.columns import NoColumn, column_called, columns_for, columns_to_read
+from autograder.intake.columns import (
+    NoColumn,
+    column_called,
+    columns_for,
+    columns_to_read,
+    keep_column,
+)
+from autograder.intake.identity import ROW_SYSTEMS
+from autograder.intake.people import is_linked
 from autograder.intake.sheet import Column, Person, Sheet, find_sheet, read_sheet
 from autograder.intake.uploads import BRIGHTSPACE, MOODLE
 from autograder.listing import Outcome
 from autograder.record.grades import ClassGrades, class_grades, collected, term_totals, with_resits
 from autograder.record.record import Record
-from autograder.rules.facts import Student
+from autograder.rules.facts import LEFT, Student
 from autograder.rules.syllabus import deciding
 from autograder.table import number
 
 UNPLACED, CHECK = "Handed in, but not found in the file", "Check before you upload"
 WOULD_LOWER = "would lower their total, so the excusal stands."
+SAY_WHO = "Say with `descent term link FOLDER LOGIN`, or if not, give the folder twice."
 UPLOAD_FIRST = (
     "Upload this before the feedback files. If Moodle has those already, it skips their rows "
     'unless you tick "Allow updating records that have been modified more recently".'
@@ -63,13 +71,12 @@ class GradebookExport:
         own = {name: column for name, column in columns.items() if name not in firsts}
         read = columns_to_read(record, sheet, own, own)
         with taking_in(record, sheet, read, anyway) as (rows, told):
-            in_file, header = dict(rows).keys(), self._named.header if self._named else ""
-            for schedule in map(record.schedule, own if sheet.lms != MOODLE else ()):
-                if schedule.column != header:
-                    record.schedules.put(replace(schedule, column=header))
+            in_file = dict(rows).keys()
             for name in list(columns):
                 if all(in_file.isdisjoint([a.owner, *a.members]) for a in record.attempts_at(name)):
                     pass_over(name, _no_one(record, sheet, name))
+                elif name in own:
+                    keep_column(record, sheet, name, own[name])
         for name, column in columns.items():
             tries = with_resits(record, [firsts.get(name, name)])
             places = columns_for(record, sheet, tries if sheet.lms != MOODLE else ()) | columns
@@ -91,9 +98,14 @@ class GradebookExport:
             in_file = dict(rows).keys()
         _, totals, listings = totals_of(record, self._grades(assignments))
         by_student = {total.student.id: total for total in totals}
+        strays = [t.label for t in totals if _is_in_no_file(record, sheet, t.student)]
         for total, person in ((by_student[s], row) for s, row in rows if s in by_student):
-            filler.put(person, total.label, total.percent, 100)
-            self._now[_cell(filler.column, person)] = total.percent is not None
+            percent = total.percent
+            if strays and percent == 0 and not record.attempts.under(("student", total.student.id)):
+                filler.notes.append(f"{total.label} gets no 0 yet: are they {strays[0]}? {SAY_WHO}")
+                percent = None
+            filler.put(person, total.label, percent, 100)
+            self._now[_cell(filler.column, person)] = percent is not None
         unplaced = [_why_no_row(t.student) for t in totals if t.student.id not in in_file]
         listings = {UNPLACED: unplaced, CHECK: filler.notes} | told | listings
         self._told = Outcome([filler.summary("Totals")], listings)
@@ -186,6 +198,14 @@ def _no_one(record: Record, sheet: Sheet, assignment: str) -> Refusal:
     if sheet.lms == BRIGHTSPACE and not any(person.name for person in sheet.people):
         why = "export it again with Last Name and First Name ticked."
     return Refusal(f"No one who handed in {assignment} is in this {sheet.lms} file; {why}")
+
+
+def _is_in_no_file(record: Record, sheet: Sheet, student: Student) -> bool:
+    """Whether someone has work, but no id in this LMS. A row may have them under another login."""
+    systems = {alias.system for alias in record.aliases.under(student.id)}
+    if not systems.isdisjoint({sheet.lms, ROW_SYSTEMS.get(sheet.lms)}) or student.role == LEFT:
+        return False
+    return bool(record.attempts.under(("student", student.id))) and not is_linked(record, student)
 
 
 def _why_no_row(student: Student) -> str:

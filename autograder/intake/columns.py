@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from autograder.edition import chapter_of
 from autograder.errors import Refusal
@@ -28,31 +29,56 @@ class NoColumn(Refusal):
 
 
 def columns_for(record: Record, sheet: Sheet, assignments: Iterable[str]) -> dict[str, Column]:
-    """The column of each of these assignments that has one named after it."""
-    found = {name: column_for(sheet, name, _titles_of(record, name)) for name in assignments}
-    return {name: column for name, column in found.items() if column}
+    """The column of each of these assignments that has one named after it.
+
+    A number alone, as in "Assignment 3", gives way to where the instructor has sent any grades.
+    """
+    filled, found = _filled(record, sheet), {}
+    for name in assignments:
+        if column := column_for(sheet, name, _titles_of(record, name)):
+            usual = filled.get(chapter_of(name))
+            if _topic(column.title) or usual == column or not (usual or column in filled.values()):
+                found[name] = column
+    return found
 
 
 def columns_to_read(
-    record: Record, sheet: Sheet, assignments: Collection[str], filled: Mapping[str, Column] = {}
+    record: Record, sheet: Sheet, assignments: Collection[str], own: Mapping[str, Column] = {}
 ) -> dict[str, Column]:
-    """The columns of these assignments, and of any other with work from which one is excused.
+    """These assignments' columns, and that of any other with work from which someone is excused.
 
-    One that the instructor has `filled`, now or before, outranks one with an assignment's name.
+    `own` has those that are being filled. Another's is not guessed from its number.
     """
     if sheet.lms == MOODLE:
         return columns_for(record, sheet, assignments)
-    excusals = (*EXCUSED, NOT_SET)
     cells = ((c, person.row[c.index]) for c in sheet.columns for person in sheet.people)
-    marked = {column for column, cell in cells if cell.casefold() in excusals}
-    others = sorted({attempt.assignment for attempt in record.attempts if marked})
-    names = sorted([*assignments, *others], key=lambda name: bool(record.schedule(name).resit_of))
-    named = [(n, c) for n in names for c in sheet.columns if c.header == record.schedule(n).column]
-    found, chapters = dict[str, Column](), dict[Column, str]()
-    for name, column in (*filled.items(), *named, *columns_for(record, sheet, names).items()):
-        if name not in found and chapters.setdefault(column, chapter_of(name)) == chapter_of(name):
-            found[name] = column
-    return {n: column for n, column in found.items() if n in assignments or column in marked}
+    marked = {column for column, cell in cells if cell.casefold() in (*EXCUSED, NOT_SET)}
+    names = sorted({*assignments, *(each.assignment for each in record.attempts if marked)})
+    filled, named = _filled(record, sheet), columns_for(record, sheet, {*names} - {*own})
+    found = {n: column for n, column in named.items() if n in assignments or _topic(column.title)}
+    found |= {name: filled[chapter_of(name)] for name in names if chapter_of(name) in filled}
+    found = {name: c for name, c in found.items() if c not in own.values()} | {**own}
+    wanted = {name: c for name, c in found.items() if name in assignments or c in marked}
+    return {n: c for n, c in wanted.items() if c != found.get(record.schedule(n).resit_of)}
+
+
+def keep_column(record: Record, sheet: Sheet, assignment: str, column: Column) -> None:
+    """Note that a column is this assignment's and no other's. It needs `record.writing`."""
+    filled, own = _filled(record, sheet), record.schedule(assignment)
+    if sheet.lms == MOODLE or filled.get(own.assignment) == column:
+        return
+    for other in (chapter for chapter in filled if filled[chapter] == column):
+        record.schedules.put(replace(record.schedule(other), column=""))
+    # A header also has an id, points or a weight, which differ from file to file.
+    name = column.header if _called(sheet, column.title)[1:] else column.title
+    if own.column or _topic(column.title) != _topic(assignment) or not _topic(assignment):
+        record.schedules.put(replace(own, column=name))
+
+
+def _filled(record: Record, sheet: Sheet) -> dict[str, Column]:
+    """By chapter: the column that it last filled, if that was noted and the file has it."""
+    found = {s.assignment: _called(sheet, s.column) for s in record.schedules if s.column}
+    return {chapter: columns[0] for chapter, columns in found.items() if len(columns) == 1}
 
 
 def _titles_of(record: Record, assignment: str) -> set[str]:
@@ -96,11 +122,14 @@ def _topic(title: str) -> frozenset[str]:
 
 def column_called(sheet: Sheet, name: str) -> Column:
     """The column that the instructor named, by its whole header or by its title."""
-    wanted = name.strip().casefold()
-    found = [c for c in sheet.columns if wanted in (c.header.casefold(), c.title.casefold())]
-    if len(found) != 1:
+    if len(found := _called(sheet, name)) != 1:
         raise NoColumn(f'No one column is called "{name}"', sheet)
     return found[0]
+
+
+def _called(sheet: Sheet, name: str) -> list[Column]:
+    wanted = name.strip().casefold()
+    return [c for c in sheet.columns if wanted in (c.header.casefold(), c.title.casefold())]
 
 
 def full_marks(column: Column) -> float | None:

@@ -15,6 +15,8 @@ from autograder.rules.names import id_key
 EMAIL, NUMBER, ENTRY = "email", "number", "entry"
 """Systems of keys, as each LMS is too. An entry is a name in a plain zip, as it was written."""
 PARTICIPANT, BRIGHTSPACE_ROW = "Moodle worksheet", "Brightspace gradebook"
+ROW_SYSTEMS = {MOODLE: PARTICIPANT, BRIGHTSPACE: BRIGHTSPACE_ROW}
+"""For an LMS whose gradebook and downloads have different ids: the system of the gradebook's."""
 ANONYMOUS, PAPER = "anonymous", "paper"
 
 
@@ -108,7 +110,7 @@ def _of_sender(upload: Upload, assignment: str) -> Identity:
 
 
 def _of_row(person: Person, scope: str, listed: bool) -> Identity:
-    system = {MOODLE: PARTICIPANT, BRIGHTSPACE: BRIGHTSPACE_ROW}.get(person.lms, person.lms)
+    system = ROW_SYSTEMS.get(person.lms, person.lms)
     ids = {system: person.user, LOGIN: person.login, EMAIL: person.email, NUMBER: person.number}
     keys = [Key(s, id_key(value), scope * (s == PARTICIPANT)) for s, value in ids.items() if value]
     name, email = person.name, person.email

@@ -6,7 +6,7 @@ from autograder.errors import Refusal
 from autograder.intake.events import sayings_of
 from autograder.intake.identity import ENTRY, PARTICIPANT, Identity, Key
 from autograder.intake.people import give_attempt, identity_of, part_sender, senders, settle
-from autograder.intake.uploads import BRIGHTSPACE, CANVAS, HUB
+from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, CANVAS, HUB, NUMBERED
 from autograder.intake.worksheets import find_groups, find_times, team_key
 from autograder.record.record import Link, Record
 from autograder.rules.facts import (
@@ -17,11 +17,15 @@ from autograder.rules.facts import (
     LOGIN,
     STUDENT,
     TEAM,
+    UNASSIGNED,
     Alias,
     Student,
 )
 from autograder.rules.names import words_of
 from autograder.term import load_term
+
+FROM_A_ROW = (*NUMBERED, BLACKBOARD, UNASSIGNED)
+"""The makers of the allowances that a gradebook file gives."""
 
 
 def link(record: Record, student: Student, login: str, typed: str = "") -> Student:
@@ -101,7 +105,7 @@ def _choose_group(record: Record, student: Student, key: str) -> bool:
 
 
 def part(record: Record, student: str, link: Link) -> None:
-    """Undo a link. Logins, work and marks that have come since go to the one whose they are."""
+    """Undo a link. Logins, excusals, work and marks that have come since go to their owner."""
     before = {each.id for each in record.students}
     record.undo(link)
     for alias in record.aliases.under(student):
@@ -109,6 +113,11 @@ def part(record: Record, student: str, link: Link) -> None:
         for other in (each for each in named if each.id not in before):
             record.aliases.remove(alias)
             record.aliases.put(replace(alias, student=other.id))
+    rows = [each.id for each in record.students if each.listed and each.id not in before]
+    for granted in record.allowances.under(("student", student)) if rows else ():
+        if granted.by in FROM_A_ROW and not record.students[student].listed:
+            record.allowances.remove(granted)
+            record.allowances.put(replace(granted, student=rows[0]))
     for attempt in record.attempts.under(("owner", student)):
         if (found := senders(record, attempt)) and student not in found:
             give_attempt(record, attempt, found[0])

@@ -37,7 +37,7 @@ from autograder.rules.names import id_key, words_of
 
 def settle(record: Record, arriving: Sequence[Identity] = ()) -> list[str]:
     """Take people into the record, and return each one's id. It needs `record.writing`."""
-    before = [student for student in record.students if student.listed]
+    before = [s for s in record.students if s.listed or record.aliases.under(s.id)[1:]]
     matcher = Matcher(_known(record), arriving)
     # Those with a folder of their own choose its name before anyone can take it as a stand-in.
     ids = {each: _store(record, each) for each in sorted(matcher, key=lambda p: p.stand_in)}
@@ -46,13 +46,14 @@ def settle(record: Record, arriving: Sequence[Identity] = ()) -> list[str]:
         settle(record)
         return [record.find(ids[matcher.whole(person)])[0].id for person in arriving]
     has_list = any(student.listed for student in record.students)
-    twins = _moodle_twins(record)
+    twins, people = _moodle_twins(record), {id_: person for person, id_ in ids.items()}
     for person, id_ in ids.items():
         student, doubt = record.students[id_], ""
         rivals: tuple[str, ...] = ()
         if id_ in twins or not student.listed:
             unsure = {ids[rival] for rival in matcher.rivals.get(person, ())}
-            unsure |= set() if has_list else _without_prefix(record, person)
+            if not has_list:  # With one, it could be anyone on it.
+                unsure |= {s for s in _ends_of(record, person) if not people[s].work & person.work}
             rivals = tuple(sorted(twins.get(id_) or unsure))
             doubt = _doubt(record, person, student, rivals, has_list)
         record.students.put(replace(student, doubt=doubt, could_be=rivals * bool(doubt)))
@@ -71,6 +72,11 @@ def questions(record: Record, assignment: str) -> list[str]:
     owners = {record.students[attempt.owner] for attempt in record.attempts_at(assignment)}
     owners |= {record.students[seat.student] for seat in record.seats.under(assignment)}
     return sorted(f"{student.label}: {student.doubt}" for student in owners if student.doubt)
+
+
+def is_linked(record: Record, student: Student) -> bool:
+    """Whether the instructor has said who this is."""
+    return any(alias.by and alias.system == LOGIN for alias in record.aliases.under(student.id))
 
 
 def senders(record: Record, attempt: Attempt) -> list[str]:
@@ -152,17 +158,18 @@ def _follow_worksheets(record: Record) -> None:
 
 
 def _part_namesakes(record: Record, before: Sequence[Student]) -> bool:
-    """Take back the work that only a name placed, if more have that name on a list than `before`.
+    """Take back the work that only a name placed, if a list has just shown others of that name.
 
-    Returns whether there was any such work.
+    `before` has those who could have been given such work. Returns whether there was any.
     """
-    then = Counter(words_of(student.name) for student in before)
+    then = Counter(words_of(student.name) for student in before if student.listed)
     now = Counter(words_of(student.name) for student in record.students if student.listed)
     found = False
-    for student in (s for s in before if now[words_of(s.name)] > then[words_of(s.name)]):
-        for sent in record.aliases.under(student.id):
+    for student in filter(None, (record.students.get(each.id) for each in before)):
+        name = words_of(student.name)
+        for sent in record.aliases.under(student.id) if now[name] > max(then[name], 1) else ():
             is_name = sent.system == BRIGHTSPACE or (sent.system == ENTRY and " " in sent.key)
-            found |= is_name and not sent.by and part_sender(record, sent)
+            found |= is_name and student.listed and not sent.by and part_sender(record, sent)
     return found
 
 
@@ -185,13 +192,12 @@ def _moodle_twins(record: Record) -> dict[str, set[str]]:
     return twins
 
 
-def _without_prefix(record: Record, person: Identity) -> set[str]:
-    """Who `loops-ann` may be, having come alone: `ann`, unless both handed in one assignment."""
+def _ends_of(record: Record, person: Identity) -> set[str]:
+    """The students with whose logins this one's entry ends, as `loops-ann` does with `ann`."""
     entries = [key.value for key in person.keys if key.system == ENTRY and "@" not in key.value]
     ends = (entry.removeprefix(prefix) for entry in entries for prefix in prefixes_of(entry))
-    others = {each.id for end in ends for each in record.students.under(("key", id_key(end)))}
-    others -= {*person.students}
-    return {s for s in others if not any(record.attempts_at(name, s) for name in person.work)}
+    found = {each.id for end in ends for each in record.students.under(("key", id_key(end)))}
+    return found - {*person.students}
 
 
 def part_sender(record: Record, sent: Alias) -> bool:
@@ -222,8 +228,7 @@ def _doubt(
     record: Record, person: Identity, student: Student, rivals: Sequence[str], has_list: bool
 ) -> str:
     """Why it is not known who this is, and what settles it. Empty if it is known."""
-    is_linked = any(a.by and a.system == LOGIN for a in record.aliases.under(student.id))
-    if is_linked or student.role == STAFF:
+    if is_linked(record, student) or student.role == STAFF:
         return ""
     say_who = f"say who it is with `descent term link {student.folder} LOGIN`"
     systems = {key.system for key in person.keys} - {FOLDER}

@@ -190,7 +190,7 @@ class Schedule:
     late_is_free: bool = False
     """Whether this is an exam that was sat before then, with no due date."""
     column: str = ""
-    """The header of the LMS's column, if the instructor named it for the last export."""
+    """The name of the LMS's column that it last filled, if that does not have its title."""
 
 
 @dataclass(frozen=True)

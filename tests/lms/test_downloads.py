@@ -60,6 +60,7 @@ def test_brightspace(wrapper, join, written, hour):
         ("hw1-ana hw1-ben cy", "", "ana ben cy"),
         ("hw1-Ana", "ana", "Ana"),
         ("loops-Ana", "ana loops-", "Ana"),
+        ("hw1-mary-ann", "ann mary-ann", "mary-ann"),
         ("mary-ann", "ann", "mary-ann"),
         ("chen_wei chen_li", "", "chen_wei chen_li"),
         ("s_1 s_2 s_3", "", "s_1 s_2 s_3"),

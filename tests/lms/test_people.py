@@ -172,7 +172,26 @@ def test_blackboard_shuts_a_student_out_in_any_language(teacher):
 
 def test_a_lone_entry_that_ends_in_a_students_login_is_asked_about(teacher):
     teacher.add_assignment(B)
-    teacher.collect({f"{login}.ipynb": b"9" for login in ("ann", "bo", "jim-bo")})
+    assert "Who is" not in teacher.collect({f"{u}.ipynb": b"9" for u in ("ann", "bo", "jim-bo")})
     assert "jim-bo" not in teacher.collect({"mary-ann.ipynb": b"18"}, assignment=B)
     teacher.grade_by_number()
     assert teacher.totals() == {"ann": "", "bo": "25", "jim-bo": "25", "mary-ann": ""}
+
+
+def test_a_namesake_in_the_first_gradebook_reopens_an_email(teacher):
+    teacher.collect({f"itoana_11_51_{NOTEBOOK}": b"9", f"chenwei_12_52_{NOTEBOOK}": b"9"})
+    teacher.collect({"Wei Chen.ipynb": b"18"})
+    teacher.grade_by_number()
+    assert teacher.filled(canvas_rows(PEOPLE), 6) == ["18", "18", ""]
+
+
+def test_an_excusal_stays_with_its_row_when_a_link_is_corrected(teacher):
+    rows = brightspace_rows(PEOPLE[1:])
+    teacher.collect(from_brightspace(18), *teacher.sheet(rows))
+    teacher.run("term", "link", "Wei-Chen-18", "wchen")
+    rows[1][6] = "Exempt"
+    teacher.collect(from_brightspace(18), *teacher.sheet(rows))
+    teacher.run("term", "link", "Wei-Chen-18", "wchen2")
+    teacher.grade_by_number()
+    excused = {folder: row["excused"] for folder, row in teacher.exported("--totals").items()}
+    assert excused == {"Wei-Chen-18": "", "wchen": A}

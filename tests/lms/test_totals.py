@@ -2,6 +2,11 @@
 
 import csv
 
+import pytest
+
+from autograder.classroom import open_record
+from autograder.hub.gradebook_names import record_students
+from autograder.hub.site import Identity
 from tests.lms.synthetic import NOTEBOOK, A, brightspace_rows, canvas_rows, moodle_rows
 
 B, C = "04_next_week", "05_then"
@@ -99,17 +104,42 @@ def two_weeks(teacher, first_title, second_title):
 
 def test_an_excusal_is_read_from_the_column_that_was_named_for_the_last_export(teacher):
     rows = two_weeks(teacher, "HW 2", "HW 3")
-    for column in ("HW 3", "HW 2"):
+    for column in ("HW 3", "HW 2 (9001)"):
         teacher.run("export", A, *teacher.sheet(rows), "--column", column)
-    rows[4][5] = "EX"
+    rows[0][5], rows[4][5] = "HW 2 (7001)", "EX"
     assert teacher.filled(rows, 6, "--totals", "--column", "HW 3") == ["36", "36"]
 
 
-def test_last_weeks_excusal_is_read_from_this_weeks_gradebook(teacher):
+@pytest.mark.parametrize(("is_filled", "total"), [(True, "100"), (False, "50")])
+def test_last_weeks_excusal_is_read_from_a_column_known_to_be_its(teacher, is_filled, total):
     rows = two_weeks(teacher, "Assignment 3", "Assignment 4")
+    if is_filled:
+        teacher.run("export", A, *teacher.sheet(rows))
     rows[4][5] = "EX"
     said = teacher.run("export", B, *teacher.sheet(rows))
-    assert f"{A}: not handed in → excused" in said and teacher.totals()["wchen"] == "100"
+    assert (f"{A}: not handed in → excused" in said) == is_filled
+    assert teacher.totals()["wchen"] == total
+
+
+def test_a_column_that_was_named_outranks_one_with_the_assignments_number(teacher):
+    rows = two_weeks(teacher, "Assignment 2", "Assignment 3")
+    teacher.run("export", A, *teacher.sheet(rows))
+    teacher.run("export", B, *teacher.sheet(rows), "--column", "Assignment 3")
+    assert "Say which column" in teacher.run("export", A, *teacher.sheet(rows), fails=True)
+    teacher.run("export", A, *teacher.sheet(rows), "--column", "Assignment 2")
+    assert "Say which column" in teacher.run("export", *teacher.sheet(rows), fails=True)
+
+
+def test_a_row_gets_no_zero_while_its_work_may_be_under_another_login(teacher):
+    with open_record() as record:
+        record_students(record, {login: Identity(login) for *_, login in PEOPLE})
+    teacher.collect({f"{login}.ipynb": FULL for *_, login in PEOPLE})
+    teacher.grade_by_number()
+    rows, options = canvas_rows(PEOPLE), ("--totals", "--column", "Week_3 work")
+    rows[0][6], rows[3][3] = "Week_3 work (9002)", "ana.ito@example.edu"
+    assert teacher.filled(rows, 6, *options) == ["", "36", "36"]
+    teacher.run("term", "link", "aito", "ana.ito@example.edu")
+    assert teacher.filled(rows, 6, *options) == ["36"] * 3
 
 
 def test_a_column_that_was_named_for_one_assignment_excuses_from_no_other(teacher):

@@ -76,7 +76,7 @@ def _shared_prefix(owners: set[str], known: Container[object]) -> str:
     if len(owners) == 1:  # mary-ann is not ann.
         shared = [p for p in shared if p in known or NO_ONE.fullmatch(p) or re.search(r"\d", p)]
     shared.sort(key=lambda prefix: (counts[prefix], len(prefix)), reverse=True)
-    if recognised(best := max(["", *shared], key=recognised)):
+    if recognised(best := max(["", *sorted(shared, key=len)], key=recognised)):
         return best
     # Two may share a surname, but hardly three, and no surname has a digit.
     return next((p for p in shared if counts[p] > (1 if re.search(r"\d", p) else 2)), "")
