@@ -9,9 +9,9 @@ from autograder.dates import in_utc
 from autograder.files import SECRET, TIMESTAMP
 from autograder.intake.archive import contents
 from autograder.intake.events import sayings_of
-from autograder.intake.uploads import BRIGHTSPACE, CANVAS, GRADESCOPE, HUB, MOODLE, PLAIN, Upload
+from autograder.intake.uploads import BRIGHTSPACE, CANVAS, HUB, MOODLE, PLAIN, Upload
 from autograder.record.record import Note, Record
-from autograder.rules.facts import FORGIVEN, LATE, ON_TIME, Attempt
+from autograder.rules.facts import FORGIVEN, GRADESCOPE, LATE, ON_TIME, Attempt
 from autograder.rules.lateness import in_order
 
 Files = dict[tuple[str, ...], bytes]

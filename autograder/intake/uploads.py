@@ -7,7 +7,7 @@ from autograder.intake.archive import File
 from autograder.rules.facts import MOODLE
 
 CANVAS, BLACKBOARD, BRIGHTSPACE = "Canvas", "Blackboard", "Brightspace"
-GRADESCOPE, PLAIN, HUB = "Gradescope", "plain", "hub"
+PLAIN, HUB = "plain", "hub"
 NUMBERED = (CANVAS, MOODLE, BRIGHTSPACE)
 """The LMSs that know a student by a number of their own; the others use a login or a name."""
 

@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 
 from autograder.errors import Refusal
 from autograder.intake.archive import File
-from autograder.intake.uploads import GRADESCOPE, Upload
+from autograder.intake.uploads import Upload
+from autograder.rules.facts import GRADESCOPE
 
 METADATA = "submission_metadata.yml"
 
