@@ -6,9 +6,9 @@ import pytest
 
 from autograder.rules.facts import NEWER
 from autograder.rules.grades import GRADED, MISSING, REVIEW
-from autograder.rules.marks import Item, Rubric, grade_exercise
+from autograder.rules.marks import AS_HANDED_OUT, Item, Rubric, Ruling, grade_exercise
 from autograder.rules.results import answer_digest
-from tests.rules.facts import DUE, attempt, exercise, graded, mark, result
+from tests.rules.facts import DUE, attempt, exercise, graded, mark, result, written
 
 BEHIND = attempt(1, -1, newer="Monday")
 
@@ -60,3 +60,18 @@ def test_a_score_typed_for_the_same_code_in_a_later_attempt_holds_this_one(
     assert (found.points, found.on_hold) == (points, theirs if points is None else None)
     own = mark(7, "code", "code", 20)
     assert grade_exercise(attempt(1), result(earlier), earlier, [theirs, own], Rubric()).points == 7
+
+
+@pytest.mark.parametrize(("text", "ceiling"), [("because", 7), ("other words", 5)])
+def test_a_held_marks_extra_credit_may_count_only_for_the_same_words(text, ceiling):
+    held = mark(3, "with other code", extra_credit=2, text=answer_digest(text))
+    (found,) = graded({attempt(): result(written())}, [held]).exercises
+    assert (found.on_hold, found.ceiling) == (held, ceiling)
+
+
+@pytest.mark.parametrize(
+    ("passed", "score"), [("ana/worth 4", 20), ("ben/worth 4", 4), ("ana/x", 4)]
+)
+def test_accepting_remembers_whose_answer_had_passed(passed, score):
+    ruling = Ruling("hw", "hw", "code", AS_HANDED_OUT, "", (passed,))
+    assert graded({attempt(): 4}, rubric=Rubric(rulings={ruling.question: ruling})).score == score
