@@ -26,7 +26,8 @@ from autograder.listing import Outcome
 from autograder.record.grades import ClassGrades, class_grades, collected, term_totals, with_resits
 from autograder.record.record import Record
 from autograder.rules.facts import LEFT, Student
-from autograder.rules.syllabus import deciding
+from autograder.rules.names import words_of
+from autograder.rules.syllabus import Total, deciding
 from autograder.table import number
 
 UNPLACED, CHECK = "Handed in, but not found in the file", "Check before you upload"
@@ -98,11 +99,12 @@ class GradebookExport:
             in_file = dict(rows).keys()
         _, totals, listings = totals_of(record, self._grades(assignments))
         by_student = {total.student.id: total for total in totals}
-        strays = [t.label for t in totals if _is_in_no_file(record, sheet, t.student)]
+        strays = [t.student for t in totals if _is_in_no_file(record, sheet, t.student)]
         for total, person in ((by_student[s], row) for s, row in rows if s in by_student):
             percent = total.percent
-            if strays and percent == 0 and not record.attempts.under(("student", total.student.id)):
-                filler.notes.append(f"{total.label} gets no 0 yet: are they {strays[0]}? {SAY_WHO}")
+            twins = (s for s in strays if total.missing and _may_have_work_of(record, s, total))
+            if percent is not None and (twin := next(twins, None)):
+                filler.notes.append(f"{total.label} has no total: are they {twin.label}? {SAY_WHO}")
                 percent = None
             filler.put(person, total.label, percent, 100)
             self._now[_cell(filler.column, person)] = percent is not None
@@ -201,11 +203,19 @@ def _no_one(record: Record, sheet: Sheet, assignment: str) -> Refusal:
 
 
 def _is_in_no_file(record: Record, sheet: Sheet, student: Student) -> bool:
-    """Whether someone has work, but no id in this LMS. A row may have them under another login."""
+    """Whether no gradebook of this LMS has had a student. A row may, under another login."""
     systems = {alias.system for alias in record.aliases.under(student.id)}
-    if not systems.isdisjoint({sheet.lms, ROW_SYSTEMS.get(sheet.lms)}) or student.role == LEFT:
-        return False
-    return bool(record.attempts.under(("student", student.id))) and not is_linked(record, student)
+    return ROW_SYSTEMS.get(sheet.lms, sheet.lms) not in systems and student.role != LEFT
+
+
+def _may_have_work_of(record: Record, stray: Student, total: Total) -> bool:
+    """Whether someone in no gradebook handed in what a total lacks, and nothing that it has."""
+    theirs, own = (
+        {attempt.assignment for attempt in record.attempts.under(("student", each.id))}
+        for each in (stray, total.student)
+    )
+    is_other = is_linked(record, stray) and words_of(stray.name) != words_of(total.student.name)
+    return not (is_other or theirs & own) and not theirs.isdisjoint(total.missing)
 
 
 def _why_no_row(student: Student) -> str:

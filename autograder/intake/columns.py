@@ -64,21 +64,28 @@ def columns_to_read(
 
 def keep_column(record: Record, sheet: Sheet, assignment: str, column: Column) -> None:
     """Note that a column is this assignment's and no other's. It needs `record.writing`."""
-    filled, own = _filled(record, sheet), record.schedule(assignment)
-    if sheet.lms == MOODLE or filled.get(own.assignment) == column:
+    own = record.schedule(assignment)
+    if sheet.lms == MOODLE or _filled(record, sheet).get(own.assignment) == column:
         return
-    for other in (chapter for chapter in filled if filled[chapter] == column):
-        record.schedules.put(replace(record.schedule(other), column=""))
+    for each in record.schedules:
+        others = (name for name in each.columns if column not in _called(sheet, name))
+        record.schedules.put(replace(each, columns=tuple(others)))
     # A header also has an id, points or a weight, which differ from file to file.
     name = column.header if _called(sheet, column.title)[1:] else column.title
-    if own.column or _topic(column.title) != _topic(assignment) or not _topic(assignment):
-        record.schedules.put(replace(own, column=name))
+    if own.columns or not (topic := _topic(assignment)) or topic != _topic(column.title):
+        record.schedules.put(replace(own, columns=(name, *record.schedule(assignment).columns)))
+
+
+def other_columns(record: Record, sheet: Sheet, assignment: str, column: Column) -> set[Column]:
+    """The columns besides this one that may have been read as the assignment's."""
+    filled = (c for name in record.schedule(assignment).columns for c in _called(sheet, name))
+    return {*filled, *columns_for(record, sheet, [assignment]).values()} - {column}
 
 
 def _filled(record: Record, sheet: Sheet) -> dict[str, Column]:
-    """By chapter: the column that it last filled, if that was noted and the file has it."""
-    found = {s.assignment: _called(sheet, s.column) for s in record.schedules if s.column}
-    return {chapter: columns[0] for chapter, columns in found.items() if len(columns) == 1}
+    """By chapter: the last of this file's columns that it is noted to have filled."""
+    names = ((each.assignment, name) for each in record.schedules for name in each.columns[::-1])
+    return {chapter: found[0] for chapter, name in names if len(found := _called(sheet, name)) == 1}
 
 
 def _titles_of(record: Record, assignment: str) -> set[str]:

@@ -189,8 +189,8 @@ class Schedule:
     """Whether this is an exam that was set before exams had a late policy of their own."""
     late_is_free: bool = False
     """Whether this is an exam that was sat before then, with no due date."""
-    column: str = ""
-    """The name of the LMS's column that it last filled, if that does not have its title."""
+    columns: tuple[str, ...] = ()
+    """The names of the LMS's columns that it has filled, the latest first."""
 
 
 @dataclass(frozen=True)

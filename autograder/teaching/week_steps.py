@@ -19,9 +19,7 @@ from autograder.export.request import Request
 from autograder.export.returning import write_feedback
 from autograder.hub import week
 from autograder.intake import collecting
-from autograder.intake.columns import columns_for
-from autograder.intake.sheet import read_sheet
-from autograder.intake.uploads import MOODLE, PLAIN
+from autograder.intake.uploads import PLAIN
 from autograder.listing import Outcome
 from autograder.marking.rescoring import follow_rubrics
 from autograder.record.grades import class_grades
@@ -94,8 +92,7 @@ def give_back(record: Record, job: Job) -> Outcome:
         job.tell(Outcome([], collecting.take_in_gradebook(record, name, dropped)))
     follow_rubrics(record, [name])
     folder = returns(record, class_grades(record, name))
-    counts_as = _counts_as(record, name, gradebook) if gradebook else name
-    exported = export(record, [counts_as], _request(job, gradebook, own_columns_only=True))
+    exported = export(record, [name], _request(job, gradebook, own_columns_only=True))
     job.tell(exported)
     if dropped:
         _keep(dropped, kept(record, name, "gradebook"))
@@ -115,15 +112,6 @@ def export_totals(record: Record, job: Job) -> Outcome:
     return exported
 
 
-def _counts_as(record: Record, name: str, gradebook: Path) -> str:
-    """A resit with no column of its own goes into the first exam's, where the better score wins."""
-    if not (first := record.schedule(name).resit_of):
-        return name
-    columns = columns_for(record, sheet := read_sheet(gradebook), [name, first])
-    is_own = sheet.lms == MOODLE or columns.get(name) not in (None, columns.get(first))
-    return name if is_own else first
-
-
 def _request(job: Job, gradebook: Path | None, **options: Any) -> Request:
     column, out_of = (job["column"] or None, job.number("out_of")) if gradebook else (None, None)
     return Request(gradebook, column, out_of, anyway=bool(job["anyway"]), **options)
@@ -132,7 +120,9 @@ def _request(job: Job, gradebook: Path | None, **options: Any) -> Request:
 def _is_download(record: Record, name: str, path: Path) -> bool:
     """Whether a file is a zip from an LMS or of several students, and not one student's work."""
     found = collecting.read_download(record, name, path) if path.suffix.lower() == ".zip" else None
-    return bool(found and (found.lms != PLAIN or len({each.user for each in found.uploads}) > 1))
+    if not found or found.lms != PLAIN:
+        return bool(found)
+    return sum(any(f.is_notebook_or_zip for f in each.files) for each in found.uploads) > 1
 
 
 def _gradebook_in(job: Job, only: bool = False) -> Path | None:

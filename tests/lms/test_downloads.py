@@ -195,3 +195,19 @@ def test_canvas_numbers_only_a_name_that_came_before(names, attempts):
 def test_a_lone_folder_of_several_notebooks_is_a_students_or_the_classs(known, users):
     files = [File(("ana", f"{name}.ipynb"), 0, lambda: b"") for name in "pq"]
     assert [upload.user for upload in recognise(files, A, known.split()).uploads] == users.split()
+
+
+@pytest.mark.parametrize(
+    ("assignment", "entry", "owner"),
+    [
+        ("hw_1", "jsmith1", "jsmith1"),
+        ("hw_1", "jsmith1-HW1", "jsmith1"),
+        ("hw", "mhwang_hw", "mhwang"),
+        ("lab_a", "ana", "ana"),
+        ("exam_final", "ana exam final", "ana"),
+        (A, "anaCountingUpdates", "ana"),
+    ],
+)
+def test_only_an_assignments_whole_name_is_cut_from_an_entry(assignment, entry, owner):
+    (upload,) = recognise([File((f"{entry}.ipynb",), 0, lambda: b"")], assignment).uploads
+    assert upload.user == owner

@@ -315,3 +315,26 @@ def test_putting_a_cell_leaves_every_other_as_it_was(tmp_path_factory, rows, col
     rows[0] += [""] * (column + 1 - len(rows[0]))
     rows[0][column] = "1,5"
     assert list(csv.reader(io.StringIO(table.to_bytes().decode(), newline=""))) == rows
+
+
+@pytest.mark.parametrize("group", [[], ["Gruppe"]])
+def test_a_moodle_override_is_read_in_any_language(read, group):
+    header = ["ID", "Vollständiger Name", "Status", "Abgabebeginn", "Fälligkeitsdatum", "Letzte"]
+    header += [*group, "Bewertung", "Bestwertung", "Änderbar", "Zuletzt geändert (Abgabe)", "Notiz"]
+    opens, due = "1. Oktober 2026, 10:00", "9. Oktober 2026, 17:00"
+    row = [
+        "Teilnehmer/in11",
+        "Ana Ito",
+        "Abgegeben",
+        opens,
+        due,
+        "",
+        *group,
+        "",
+        "18",
+        "Ja",
+        "-",
+        "",
+    ]
+    (person,) = read([header, row]).people
+    assert (person.extensions, person.group) == ((due,), "".join(group))

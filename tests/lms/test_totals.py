@@ -8,6 +8,7 @@ from autograder.classroom import open_record
 from autograder.hub.gradebook_names import record_students
 from autograder.hub.site import Identity
 from tests.lms.synthetic import NOTEBOOK, A, brightspace_rows, canvas_rows, moodle_rows
+from tests.lms.test_one_record import canvas
 
 B, C = "04_next_week", "05_then"
 FULL, NONE = b"18", b"0"
@@ -130,13 +131,15 @@ def test_a_column_that_was_named_outranks_one_with_the_assignments_number(teache
     assert "Say which column" in teacher.run("export", *teacher.sheet(rows), fails=True)
 
 
-def test_a_row_gets_no_zero_while_its_work_may_be_under_another_login(teacher):
+def test_a_row_has_no_total_while_some_work_may_be_under_another_login(teacher):
     with open_record() as record:
         record_students(record, {login: Identity(login) for *_, login in PEOPLE})
+    teacher.add_assignment(B)
     teacher.collect({f"{login}.ipynb": FULL for *_, login in PEOPLE})
-    teacher.grade_by_number()
     rows, options = canvas_rows(PEOPLE), ("--totals", "--column", "Week_3 work")
     rows[0][6], rows[3][3] = "Week_3 work (9002)", "ana.ito@example.edu"
+    teacher.collect(canvas(PEOPLE, FULL), *teacher.sheet(rows), assignment=B)
+    teacher.grade_by_number()
     assert teacher.filled(rows, 6, *options) == ["", "36", "36"]
     teacher.run("term", "link", "aito", "ana.ito@example.edu")
     assert teacher.filled(rows, 6, *options) == ["36"] * 3
@@ -148,3 +151,34 @@ def test_a_column_that_was_named_for_one_assignment_excuses_from_no_other(teache
     for options in ((B, "--column", "Assignment 3"), ("--totals", "--column", "Essay")):
         teacher.run("export", *options, *teacher.sheet(rows))
         assert teacher.exported("--totals")["wchen"]["excused"] == B
+
+
+def test_a_column_for_each_section_excuses_no_one(teacher):
+    rows = two_weeks(teacher, "Monday lab", "Friday lab")
+    rows[3][5:7], rows[4][5:7] = ["", "N/A"], ["N/A", ""]
+    for column in ("Monday lab", "Friday lab", "Monday lab"):
+        teacher.run("export", A, *teacher.sheet(rows), "--column", column)
+    assert teacher.totals()["wchen"] == "50"
+    rows[4][6] = "EX"
+    assert teacher.filled(rows, 5, "--totals", "--column", "Monday lab")[0] == "10"
+    assert teacher.totals()["wchen"] == "100"
+
+
+def test_an_excusal_from_a_guessed_column_ends_when_another_is_named(teacher):
+    rows = two_weeks(teacher, "Assignment 2", "Assignment 3")
+    rows[4][6] = "EX"
+    teacher.collect({"aito.ipynb": FULL}, *teacher.sheet(rows))
+    assert teacher.totals()["wchen"] == "100"
+    teacher.run("export", A, *teacher.sheet(rows), "--column", "Assignment 2")
+    assert teacher.totals()["wchen"] == "50"
+
+
+def test_a_guest_who_is_then_enrolled_gets_no_zero(teacher):
+    people = [*PEOPLE[:2], (13, "Cy Lund", "clund")]
+    files = {f"{n}-9 - {name} - Oct 5, 2026 900 AM/{NOTEBOOK}": FULL for n, name, _ in people}
+    teacher.collect(files, *teacher.sheet(brightspace_rows(people[:2])))
+    teacher.run("term", "link", "Cy-Lund-13", "Cy-Lund-13")
+    teacher.grade_by_number()
+    rows = brightspace_rows([*people, (14, "Di Roy", "droy")])
+    options = "--totals", "--column", "Counting updates"
+    assert teacher.filled(rows, 6, *options) == ["36", "36", "", "0"]

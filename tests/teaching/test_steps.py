@@ -12,7 +12,7 @@ from autograder.teaching.jobs import Job
 from autograder.teaching.server import SHARED
 from autograder.teaching.steps import STEPS
 from autograder.teaching.view import ClassView
-from tests.lms.synthetic import NOTEBOOK, A, canvas_rows, notebook
+from tests.lms.synthetic import NOTEBOOK, A, canvas_rows, notebook, zipped
 from tests.marking.conftest import enter, new_course
 from tests.marking.synthetic_class import WRITTEN, edit_source
 
@@ -112,3 +112,13 @@ def test_work_that_is_dropped_on_a_students_page_is_theirs_by_any_name(teacher, 
     take("collect", tmp_path / name, student=ben.id)
     after = teacher.attempts()
     assert len(after.pop(ben.folder)) == len(before.pop(ben.folder, ())) + 1 and after == before
+
+
+def test_a_students_zip_with_folders_in_it_is_no_class(teacher, tmp_path):
+    before = teacher.attempts()
+    for login in ("ada", "ben"):
+        files = {NOTEBOOK: notebook(), "utils/own.py": login.encode(), "data/table.csv": b"1"}
+        (tmp_path / f"{login}.zip").write_bytes(zipped(files))
+    take("collect", *tmp_path.glob("*.zip"))
+    assert sum(map(len, teacher.attempts().values())) == sum(map(len, before.values())) + 2
+    assert not {"utils", "data"} & {*teacher.attempts()}

@@ -91,9 +91,13 @@ def owner_of(file: File, assignment: str) -> str | None:
 
 def named_after(entry: str, assignment: str) -> str | None:
     """Who an entry is named after: "ana" for "ana_03_counting_updates", no one for "Untitled1"."""
-    number, _, words = assignment.partition("_")
-    title = r"[\W_]*".join(map(re.escape, words.split("_"))) or re.escape(assignment)
-    rest = re.sub(rf"(?i)(?:{re.escape(number)}[\W_]*)?{title}", "", entry).strip(" _-.")
+    number, *words = assignment.split("_")
+    is_numbered = number.isdecimal() and bool(words)
+    title = r"[\W_]*".join(map(re.escape, words if is_numbered else [number, *words]))
+    title = rf"(?:{number}[\W_]*)?" * is_numbered + title
+    if len("".join(words) if is_numbered else assignment) < 6:  # hw is no part of mhwang.
+        title = rf"(?<![^\W_]){title}(?![^\W_])"
+    rest = re.sub(f"(?i){title}", "", entry).strip(" _-.")
     if entry.isdecimal() and entry.lstrip("0") != number.lstrip("0"):
         return entry
     return None if NO_ONE.fullmatch(rest) else rest

@@ -1,7 +1,8 @@
 """Moodle's grading worksheet. Its headers are translated, but their order is always the same:
 
-identifier, [name, other identity fields], status, [group], [marker], grade, maximum grade,
-[workflow state], can be changed, time handed in, [online text], time graded, [feedback]
+identifier, [name, other identity fields], status, [opening, due and cut-off dates], [group],
+[marker], grade, maximum grade, [workflow state], can be changed, time handed in, [online text],
+time graded, [feedback]
 """
 
 import re
@@ -62,7 +63,9 @@ def _in_english(header: Row, rows: list[Row]) -> list[str]:
         return []
     grade = same[-1] - 1
     status = next((i for i in range(1, grade) if STATUS.match(titles[i])), grade - 1)
-    places = {status + 1: "group", 1: "fullname"}  # Blind marking has the status in their place.
+    has_dates = grade - status > 3 and any(YEAR.search(row[status + 2]) for row in rows)
+    places = {status + 2: "duedate", status + 4: "group"} if has_dates else {status + 1: "group"}
+    places[1] = "fullname"  # Blind marking has the status in its place.
     places |= {0: "identifier", status: "status", grade: "grade", grade + 1: "maximumgrade"}
     times = [
         i
