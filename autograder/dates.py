@@ -35,6 +35,15 @@ def read_date(text: str, needs_clock: bool = True) -> datetime:
     return time
 
 
+def read_typed(text: str, zone: tzinfo, needs_clock: bool = True) -> datetime:
+    """As `read_date`. A zone's abbreviation must agree with `zone`: IST, for one, means three."""
+    time = read_date(text, needs_clock)
+    is_own = not time.tzinfo or time.utcoffset() == time.replace(tzinfo=zone).utcoffset()
+    if not (is_own or re.search(r"(?i)utc|gmt|\dz|:\d\d.*[+-]\d", text)):
+        raise ValueError("its zone may not be the term's; leave that out, or give one like +02:00")
+    return time
+
+
 def _in_english(text: str) -> datetime | None:
     """The commonest forms, for which dateparser's second of loading can be saved."""
     with suppress(ValueError):

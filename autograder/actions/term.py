@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
-from datetime import datetime, time, timedelta
+from datetime import datetime, time, timedelta, tzinfo
 from typing import Any
 
-from autograder.dates import CLOCK, in_utc, read_date, written
+from autograder.dates import CLOCK, in_utc, read_typed, written
 from autograder.edition import OWN_COPY, chapter_of
 from autograder.errors import Refusal
 from autograder.exam_folder import exam_names, is_exam
@@ -81,7 +81,7 @@ def set_due(record: Record, assignment: str, when: str) -> Outcome:
     (name,), zone = record.course.assignments([assignment]), load_term(record.course.root).zone
     if is_exam(record.course.root, name) and class_window(record, name):
         raise Refusal(f"{name} is due when it ends; change that with `descent exam time {name}`.")
-    due = None if _is_none(when) else in_utc(read_deadline(when), zone)
+    due = None if _is_none(when) else in_utc(read_deadline(when, zone), zone)
     with _changing(record, name) as outcome:
         record.schedules.put(replace(record.schedule(name), due=due))
     words = f"is due on {written(due, zone)}" if due else "has no due date"
@@ -147,7 +147,9 @@ def set_weights(
         if never_drop is not None:
             new = _chapters(record, [n for n in never_drop if not _is_none(n)])
             stays = adds and not any(map(_is_none, never_drop))
-            old = listed(totals.get("never_drop", [])) if stays else []
+            known = {*map(chapter_of, record.course.assignments())}  # An exam may be yet to come.
+            old = listed(totals.get("never_drop", []))
+            old = [n for n in old if stays or not (adds or chapter_of(n) in known)]
             totals["never_drop"] = list(dict.fromkeys([*old, *new]))
         for chapter, weight in weights.items():
             (chapter,) = _chapters(record, [chapter])
@@ -186,7 +188,8 @@ def grant(record: Record, assignment: str, typed: str, until: str) -> Outcome:
     chapter, id_, longer = chapter_of(name), found[0].id if found else "", read_duration(until)
     new: list[Any] = []
     if longer != timedelta() and not _is_none(until):
-        new = [until if longer or is_excusal(until) else read_deadline(until, '"2 days" or ')]
+        zone, is_span = load_term(record.course.root).zone, longer or is_excusal(until)
+        new = [until if is_span else read_deadline(until, zone, '"2 days" or ')]
     with _changing(record, name) as outcome, editing(record.course.root) as document:
         tables, old = document.setdefault("extensions", {}), []
         for granted in (tables.setdefault(chapter, {}), tables.get(chapter + OWN_COPY, {})):
@@ -232,7 +235,7 @@ def set_time(
     if number is None and as_they_came[-1].id != attempts[-1].id:
         raise _which_attempt(assignment, typed)
     attempt = _numbered(attempts, len(attempts) if number is None else number)
-    moment = None if _is_none(when) else in_utc(_read_date(when, needs_clock=True), zone)
+    moment = None if _is_none(when) else in_utc(_read_date(when, zone, needs_clock=True), zone)
     with _changing(record, name := attempt.assignment) as outcome:
         # The time of the latest attempt, such as an email, also answers for a newer worksheet.
         for each in attempts if attempt is attempts[-1] else ():
@@ -327,17 +330,17 @@ def one_student(record: Record, typed: str) -> Student:
     return found[0]
 
 
-def read_deadline(text: str, other_form: str = "") -> datetime:
+def read_deadline(text: str, zone: tzinfo, other_form: str = "") -> datetime:
     """A deadline as it was typed. A date alone, or 23:59, lasts until the day ends."""
-    date = _read_date(text, False, other_form)
+    date = _read_date(text, zone, False, other_form)
     if date.time() == time(23, 59) or (date.time() == time() and not CLOCK.search(text)):
         return date.replace(hour=23, minute=59, second=59)
     return date
 
 
-def _read_date(text: str, needs_clock: bool, other_form: str = "") -> datetime:
+def _read_date(text: str, zone: tzinfo, needs_clock: bool, other_form: str = "") -> datetime:
     try:
-        return read_date(text, needs_clock)
+        return read_typed(text, zone, needs_clock)
     except ValueError as error:
         example = f'{other_form}"2026-10-05 17:00"'
         raise Refusal(f'"{text}" will not do: {error}. Write it like {example}.') from None

@@ -287,11 +287,12 @@ def _about(family: "Family") -> str:
 
 
 def _in_utc(record: "Record", text: str | None) -> datetime | None:
-    from autograder.dates import in_utc, read_date
+    from autograder.dates import in_utc, read_typed
     from autograder.term import load_term
 
     try:
-        return None if text is None else in_utc(read_date(text), load_term(record.course.root).zone)
+        zone = load_term(record.course.root).zone
+        return None if text is None else in_utc(read_typed(text, zone), zone)
     except ValueError as error:
         raise Refusal(f'"{text}" will not do: {error}. Write it like 2027-03-09 14:00.') from None
 

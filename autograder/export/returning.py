@@ -1,7 +1,8 @@
 """Feedback on its way back: in nbgrader's feedback/ folder, and in a zip for the LMS.
 
-Every file is replaced in one step, and no page is removed before its successor is in place. So a
-run can be killed at any moment, and a student whose work is not graded keeps the page they had.
+Every file is replaced in one step, and no page of work that counts is removed before its successor
+is in place. So a run can be killed at any moment, and a student whose work is not graded keeps the
+page they had.
 """
 
 import json
@@ -59,6 +60,9 @@ def write_feedback(
     with FileLock(archive.with_name(".lock")):
         for grade in graded:
             _store(record, grade, pages.page(grade), bool(on_hub))
+        for discarded in (grade for grade in grades.missing if grade.attempts):
+            for page in _folder(record, discarded).glob("*.html"):
+                page.unlink()
         entries, listings = _replies(
             record, [g for g in grades.handed_in if g.student.id not in on_hub]
         )

@@ -30,17 +30,14 @@ def generate_feedback(app: Any, only_on_hub: bool = False) -> None:
     from autograder.classroom import open_record
     from autograder.export.returning import came_by_hub, write_feedback
     from autograder.marking.rescoring import follow_rubrics
-    from autograder.rules.lateness import in_order
 
     is_wanted, written = _matcher(app.coursedir.student_id), 0
     with open_record(Course.of(app)) as record:
         for name in filter(_matcher(app.coursedir.assignment_id), record.course.assignments()):
-            latest = {
-                record.students[a.owner].folder: a for a in in_order(record.attempts_at(name))
-            }
-            students = list(filter(is_wanted, latest))
+            work = [(record.students[a.owner].folder, a) for a in record.attempts_at(name)]
+            students = {folder for folder, _ in work if is_wanted(folder)}
             if only_on_hub and students:
-                students = [s for s in students if came_by_hub(record, latest[s])]
+                students &= {folder for folder, attempt in work if came_by_hub(record, attempt)}
                 if not students:
                     raise Refusal(
                         f"This work did not come through the hub. Run `descent feedback {name}`, "

@@ -62,7 +62,8 @@ def _note_place(record: Record, place: Place) -> None:
     except (ValueError, OverflowError):
         fault = UNREADABLE_TIME
     if attempt.lms and before:  # No one but the instructor edits what was collected.
-        timed = attempt.timed(time) if place.timestamp else attempt
+        is_put_back = not before.timestamp and time == attempt.reported_time
+        timed = attempt.timed(time) if place.timestamp and not is_put_back else attempt
         record.attempts.put(replace(timed, time_fault=fault))
     else:
         record.attempts.put(replace(attempt, reported_time=time, time_fault=fault))

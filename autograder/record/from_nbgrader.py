@@ -88,7 +88,8 @@ def take_in_values(
         elif name.partition("/")[0] not in assignments:
             continue  # Its work outlasts its removal from nbgrader, and so must its deadlines.
         elif kind == "due":
-            if (due := read_time(value)) and copied:  # A class that is migrated keeps its grades.
+            is_migrated = not copied and len(record.attempts)  # It keeps its grades.
+            if (due := read_time(value)) and not is_migrated:
                 due = to_end_of_day(due, term.zone)
             ends = due, *clock_of(record.course.root, name)  # No exam is cut short.
             due = max(filter(None, ends), default=None)

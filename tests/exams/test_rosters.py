@@ -10,6 +10,9 @@ from autograder.exams.exam import Exam
 from autograder.hub.gradebook_names import record_students
 from autograder.hub.papers import accounts_for
 from autograder.hub.site import Identity
+from autograder.teaching.jobs import Job
+from autograder.teaching.steps import STEPS
+from autograder.teaching.week_steps import give_back
 from tests.lms.conftest import teacher as teacher
 from tests.lms.synthetic import as_csv, canvas_rows
 from tests.notebooks import ROOT
@@ -190,3 +193,18 @@ def test_no_feedback_goes_out_while_an_exam_with_no_end_has_not_been_sat(teacher
     teacher.run("term", *end)
     teacher.run("feedback", "midterm")
     assert "9 / 18" in Path("feedback/aito/midterm/midterm.html").read_text()
+
+
+def test_the_page_returns_a_resit_as_itself(teacher, new_exam, monkeypatch):
+    monkeypatch.setattr("autograder.reports.feedback.FeedbackPages.page", lambda *_: b"")
+    new_exam("midterm", "ana\nben\n")
+    sit(teacher, "midterm", ana=0, ben=9)
+    new_exam("resit", "ana\n", "--resit-of", "midterm")
+    sit(teacher, "resit", ana=18)
+    rows = canvas_rows([(1, "Ito, Ana", "ana"), (2, "Ng, Ben", "ben")])
+    rows[0][6], rows[4][6] = "Retake (9002)", "EX"
+    fields = {"assignment": "resit", "column": "Retake"}
+    job = Job(STEPS["return"], "", fields, {}, files=[Path(teacher.sheet(rows)[1])])
+    with open_record() as record:
+        give_back(record, job)
+    assert teacher.totals() == {"ana": "100", "ben": "50"}

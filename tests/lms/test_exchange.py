@@ -187,3 +187,20 @@ def test_work_that_was_put_in_submitted_is_not_taken_for_a_part_of_itself(teache
     (folder,) = (tmp_path / "exchange/descent/inbound").iterdir()
     shutil.copytree(folder, f"submitted/ana/{A}")
     assert "1 unchanged" in teacher.run("collect", A)
+
+
+@pytest.mark.slow
+def test_no_score_is_released_that_an_email_or_a_discard_has_changed(teacher, hub, tmp_path):
+    for student in ("ana", "ben"):
+        submit(hub, tmp_path, student, NOTEBOOK, notebook())
+    teacher.run("collect", A)
+    teacher.grade_and_zero_blanks()
+    teacher.run("feedback")
+    teacher.collect({"ana.ipynb": notebook(solved=True)})
+    teacher.grade_and_zero_blanks()
+    teacher.run("term", "discard", A, "ben", "--attempt", 1)
+    nbgrader("release_feedback", A)
+    for student in ("ana", "ben"):
+        hub(exchange.ExchangeFetchFeedback, student)
+    (page,) = tmp_path.glob(f"*/{A}/feedback/*/*.html")
+    assert "<b>15</b> of 18" in page.read_text()

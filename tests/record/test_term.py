@@ -10,8 +10,10 @@ import pytest
 from nbgrader.coursedir import CourseDirectory
 
 from autograder.actions.new_term import start_new_term
+from autograder.actions.term import set_weights
 from autograder.classroom import open_record
 from autograder.course_folder import DEFAULTS, Course
+from autograder.record.gradebook import nbgraders_gradebook
 from autograder.term import load_term
 from tests.lms.synthetic import NOTEBOOK, A, moodle_rows
 from tests.lms.test_moodle_times import ANA, take
@@ -331,3 +333,44 @@ def test_an_extension_holds_for_a_gradescope_group(strict):
     assert "2 days longer, by the instructor, for ana." in strict.run("term", "explain", "ben")
     strict.run("term", "discard", A, "ana", "--attempt", 1)
     assert strict.scores() == {"ana": "", "ben": "14", "cy": "14"}
+
+
+def test_a_typed_time_outlasts_putting_the_collected_files_back(strict):
+    strict.hand_in({sent("ana", "08-09-00"): 15})
+    strict.run("term", "time", A, "ana", "2026-10-05 09:00")
+    stamp = Path("submitted/ana", A, "timestamp.txt")
+    for source, target in ((stamp, Path("aside")), (Path("aside"), stamp)):
+        source.rename(target)
+        assert strict.scores() == {"ana": "15"}
+
+
+@pytest.mark.parametrize(
+    ("zone", "words", "due"),
+    [
+        ("America/New_York", "ET", None),
+        ("Asia/Kolkata", "IST", None),
+        ("America/New_York", "EDT", 21),
+        ("America/New_York", "UTC", 17),
+        ("America/New_York", "+02:00", 15),
+    ],
+)
+def test_a_zone_s_abbreviation_must_agree_with_the_term_s(teacher, zone, words, due):
+    teacher.run("term", "timezone", zone)
+    teacher.run("term", "due", A, f"2026-10-05 17:00 {words}", fails=not due)
+    with open_record() as record:
+        assert record.schedule(A).due == (due and datetime(2026, 10, 5, due))
+
+
+def test_the_page_s_list_of_what_always_counts_keeps_an_exam_that_is_yet_to_be_made(teacher):
+    Path("term.toml").write_text(f'totals = {{ never_drop = ["final", "{A}"] }}')
+    with open_record() as record:
+        set_weights(record, {}, None, [])
+    assert load_term(teacher.root).never_drop == ("final",)
+
+
+def test_23_59_in_nbgrader_ends_the_day_even_before_any_command(teacher):
+    Path("term.toml").write_text('timezone = "UTC"')
+    with nbgraders_gradebook(Course.here()) as gradebook:
+        gradebook.add_assignment(A, duedate=datetime(2026, 10, 5, 23, 59))
+    with open_record() as record:
+        assert record.schedule(A).due == datetime(2026, 10, 5, 23, 59, 59)
