@@ -52,7 +52,7 @@ def edit_rubric(
         item = left.pop(id_ or 0, Item(*question, 0, 0, most, "", position=last + 1))
         item = replace(item, criterion=new.criterion, for_student=new.for_student)
         if is_reweighted := new.points != item.worth(most):
-            item = replace(item, points=new.points, out_of=most)
+            item = replace(item, points=new.points, out_of=most, meant_for=0)
         if not new.criterion or (is_reweighted and abs(new.points) > most):
             raise Refusal(f"An item needs words, and points from -{most:g} to {most:g}.")
         after.append(item)
@@ -81,7 +81,8 @@ def following_source(
 
     An item or a whole rubric that has gone from there stays while anyone has it, so that a slip in
     editing a notebook costs nobody points. When only the question's points change, its items change
-    in proportion, unless those in source/ are changed to add up: before, at once or afterwards.
+    in proportion, unless those in source/ are changed to add up, or all by the same factor as the
+    question: before, at once or afterwards.
     """
     if in_use and not source:
         return list(items)
@@ -91,13 +92,16 @@ def following_source(
     if is_uneven and math.isclose(sum(max(item.points, 0) for item in source), max_points):
         items, is_uneven = [replace(item, out_of=max_points) for item in items], False
     if known == list(map(asdict, source)):
-        return [replace(item, is_uneven=is_uneven) for item in items]
+        return _refitted([replace(item, is_uneven=is_uneven) for item in items], max_points)
     matches, found = _matches(source, items), []
     for item in items:
         if item.id in matches:
             was, now = item.as_written, asdict(source[matches[item.id]])
             changes = {name: value for name, value in now.items() if was[name] != value}
-            changes |= {"out_of": max_points} if "points" in changes else {}
+            if "points" in changes:
+                share = now["points"] / was["points"] if was["points"] else 0
+                meant_for = share * (item.meant_for or item.out_of)
+                changes |= {"out_of": max_points, "meant_for": meant_for}
             place = matches[item.id] - len(source)  # Below zero, to come before the markers' own.
             found.append(replace(item, **changes, in_source=now, position=place))
         elif not item.in_source:
@@ -110,7 +114,17 @@ def following_source(
             found.append(
                 Item(*question, 0, **new, out_of=max_points, position=place, in_source=new)
             )
-    return [replace(i, is_uneven=is_uneven) for i in sorted(found, key=lambda i: i.position)]
+    found.sort(key=lambda item: item.position)
+    return _refitted([replace(item, is_uneven=is_uneven) for item in found], max_points)
+
+
+def _refitted(items: list[Item], max_points: float) -> list[Item]:
+    """Items that source/ had already rewritten for these points are not scaled to them again."""
+    given = [item for item in items if item.in_source and item.points]
+    is_top_level = any(i.meant_for and abs(i.points) == max_points > i.out_of for i in given)
+    if is_top_level or all(math.isclose(i.meant_for or i.out_of, max_points) for i in given):
+        return [replace(i, out_of=max_points, meant_for=0) if i in given else i for i in items]
+    return items
 
 
 def _matches(source: Sequence[RubricItem], items: Sequence[Item]) -> dict[int, int]:

@@ -50,6 +50,8 @@ class Item(AboutQuestion):
     """The same, from when it was last seen to have gone from there."""
     is_uneven: bool = False
     """Whether an edit in source/ left the items adding up to other points than the question's."""
+    meant_for: float = 0
+    """After its points change in source/: the question's points that would keep its share."""
 
     @property
     def as_written(self) -> dict[str, Any]:

@@ -90,6 +90,25 @@ def test_levels_are_scaled_even_if_they_happen_to_add_up_to_the_new_points():
     assert [item.worth(6) for item in items] == [6, 4, 2]
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "worth"),
+    [
+        ([-1, -0.5], [-2, -1], [-2, -1]),
+        ([2, 1], [4, 2], [4, 2]),
+        ([3, 1], [6, 3], [6, 3]),
+        ([-1, -0.5], [-2, -0.5], [-4, -1]),
+    ],
+)
+def test_items_that_are_rewritten_ahead_of_the_points_are_scaled_once(before, after, worth):
+    items = []
+    for points, max_points in ((before, 3), (after, 3), (after, 6), (after, 6)):
+        source = [replace(item, points=p) for item, p in zip((COUNT, CAUSE), points)]
+        follow_source(items, source, max_points, ())
+    assert [item.worth(6) for item in items] == worth
+    follow_source(items, source, 3, ())
+    assert [2 * item.worth(3) for item in items] == worth
+
+
 def test_a_change_on_the_page_is_scaled_back_with_its_question(items):
     follow_source(items, [COUNT, CAUSE], 6, ())
     items[0] = replace(items[0], points=1.5, out_of=6)
