@@ -73,12 +73,24 @@ def grade_files(
         folder = partial(scratch_folder, launcher.scratch_root, given)
         run = NotebookRun(launcher, folder, limits, assignment.own_modules, assignment.own_checks)
         run.has_secrets = assignment.has_secrets
+        run.stray = next(_strays(assignment, given, others), None)
         notebook = _grade_notebook(master, choice, run, others, previous, files_digest)
         notes = [f"Needs review: {notebook.review}"] * bool(notebook.review) + notebook.repairs
         cells = (choice.notebook or align(master, [])).cells
         graded.copies[f"{master.name}.ipynb"] = render(master, cells, run.outcomes, notes)
         graded.notebooks.append(notebook)
     return graded
+
+
+def _strays(assignment: Assignment, used: dict[str, Path], own: dict[str, Path]) -> Iterator[str]:
+    """The student's files that may be an editable one, which the run has unedited."""
+    in_place = {used[name] for name in assignment.defaults}
+    for editable in (name for name in assignment.defaults if assignment.gave(name, used[name])):
+        kind = (Path(editable).suffix or Path(editable).name).casefold()
+        for name, path in own.items():
+            is_spare = path not in in_place and name not in assignment.files
+            if is_spare and kind in name.casefold() and not assignment.gave(editable, path):
+                yield name
 
 
 def reword(final: list[NotebookResult], as_released: Callable[[], list[NotebookResult]]) -> None:
@@ -146,6 +158,9 @@ def _grade_notebook(
             exercise.review = review
     else:
         refer_written_answers(result, notebook, other_files)
+    passes = previous.passes(master.name) if previous else {}
+    for exercise in (exercise for exercise in result.exercises if not exercise.answer):
+        exercise.passed_answer = passes.get(exercise.cell, "")
     result.file = choice.file and plain(choice.file)
     result.repairs[:0] = choice.repairs
     return result

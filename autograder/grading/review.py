@@ -1,6 +1,7 @@
 """Taking back each zero that would be a guess, and saying why a person must look."""
 
 import re
+from itertools import takewhile
 from pathlib import Path
 
 from autograder.grading.run import NotebookRun
@@ -8,10 +9,10 @@ from autograder.grading.score import name_of
 from autograder.grading.written import places_among
 from autograder.notebooks.align import AlignedCell, AlignedNotebook
 from autograder.notebooks.doubts import Doubt, rival_function
-from autograder.notebooks.master import Slot
-from autograder.notebooks.names import names_in, needed_by
+from autograder.notebooks.master import Role, Slot
+from autograder.notebooks.names import names_in, needed_by, values_in
 from autograder.plain_text import plain
-from autograder.rules.results import ExerciseResult, NotebookResult, Result
+from autograder.rules.results import ExerciseResult, NotebookResult, Result, answer_digest
 from autograder.sandbox.lacks import lack_behind
 from autograder.sandbox.replies import CellOutcome, Error
 
@@ -55,19 +56,22 @@ def send_doubts_to_review(
     """Only the exercises in doubt lose their scores. `previous` is the student's last result."""
     tests = {item.slot.released.grade_id: item for item in notebook.cells if item.slot}
     before = {(e.notebook, e.cell, e.answer): e for e in (previous.exercises if previous else ())}
+    passes = previous.passes(result.name) if previous else {}
     was_guess = previous and previous.version == 1  # It gave 0 for a changed question.
     for exercise in (exercise for exercise in result.exercises if not exercise.manual):
         test, last = tests[exercise.cell], before.get((result.name, exercise.cell, exercise.answer))
         assert test.slot
         outcome = run.outcomes.get(test, CellOutcome())
+        passed_here = passes.get(exercise.cell) == answer_digest(exercise.answer)
         if exercise.points == exercise.max_points:
             # Since NumPy 2, nbgrader takes partial credit of such a type for full marks.
             number = NUMPY_NUMBER.fullmatch(outcome.value or "")
             if number and float(number[1]) < exercise.max_points:
                 _refer(exercise, f"ends in {number[0]}, which may be its score", run)
+            exercise.passed_before = passed_here and not exercise.has_passed
             continue
         if test in run.better_if_altered:  # What they saw pass was not the assignment's test.
-            slots = dict.fromkeys(c.typed_in for c in notebook.cells if c.alters and c.typed_in)
+            slots = dict.fromkeys(c.typed_in for c in notebook.as_typed if c.alters and c.typed_in)
             _refer(exercise, f"{ALTERED}: {', '.join(map(name_of, slots))}", run)
             continue
         doubt = notebook.doubts.get(test.slot.answer) if test.slot.answer else None
@@ -83,8 +87,9 @@ def send_doubts_to_review(
             cause = cause or _cause(exercise, test, None if is_settled else doubt, is_shown, run)
             cause = cause or _worked_there(test, is_shown, notebook, run)
         if exercise.answer:
-            passed_here = bool(last and last.has_passed)
             exercise.passed_before = passed_here or (is_shown and not outcome.failed_unseen)
+        if run.stray and not cause:
+            cause = f"failed, but {plain(run.stray)} may be meant in place of a given file"
         if cause := cause or _rival(test.slot, notebook):
             _refer(exercise, cause, run)
         elif exercise.passed_before and is_shown:  # The instructor is to say which check counts.
@@ -229,4 +234,11 @@ def _lack_behind(test: AlignedCell, notebook: AlignedNotebook, run: NotebookRun)
     needed = needed_by(test.code, (item.code for item in notebook.cells)) if unsure else set()
     if error and error.name == "NameError":
         needed.add("")
+    # A stopped `model.fit()` binds nothing. But a test that is stopped too has a cause of its own.
+    for item in takewhile(lambda item: item is not test, run.outcomes):
+        above, is_test = run.outcomes[item], item.slot and item.slot.role is Role.TEST
+        if above.unrun and not is_test and not (error and error.is_stop):
+            code = [each.code for each in notebook.cells]
+            objects = needed_by(above.unrun, code) & values_in(code)
+            unsure |= dict.fromkeys(objects, above.unsure[""])
     return next((lack for name, lack in unsure.items() if name in needed), None)

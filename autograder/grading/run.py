@@ -13,7 +13,7 @@ from autograder.errors import NeedsReview
 from autograder.limits import FIGURE_BYTES, RESTARTS, Limits
 from autograder.notebooks.align import AlignedCell, AlignedNotebook
 from autograder.notebooks.master import Check, Master, OwnCheck, Role, Slot, Statements
-from autograder.notebooks.names import names_in, statements
+from autograder.notebooks.names import names_in, statements, without_magics
 from autograder.plain_text import plain
 from autograder.sandbox.launch import Launcher, Needs
 from autograder.sandbox.process import ENDED, OUT_OF_TIME, Process, Stopped
@@ -39,6 +39,8 @@ class NotebookRun:
     own_checks: str = ""
     has_secrets: bool = False
     """Whether the code can reach hidden tests or files. No student is then shown what it says."""
+    stray: str | None = None
+    """A file of the student's that may be meant in place of one that the run has as given."""
     find_lines: bool = False
     """Whether a failed check looks for the faulty line, which is slow and changes no score."""
     outcomes: dict[AlignedCell, CellOutcome] = field(default_factory=dict)
@@ -76,8 +78,7 @@ class NotebookRun:
         self._starts, self._seconds, self._figure_bytes = 0, 0.0, 0
         with ExitStack() as self._cleanup:
             for number, item in enumerate(cells, start=1):
-                done = self.outcomes.get(item.unless) if item.unless else None
-                if item.code and (not done or done.error):
+                if item.code:
                     self.outcomes[item] = self._cell(item, number)
                 for test in item.retests:
                     self._retest(test, cells.index(test) + 1, item)
@@ -134,7 +135,9 @@ class NotebookRun:
             outcome.error = Error.stopped(stopped.cause)
             request = request | {"stop": stopped.statement or request["start"]}
             if stopped.cause != ENDED:  # A kernel has none of the grader's limits.
-                unsure = {"", *_bound_from(request["stop"], request["source"])}
+                rest = statements(without_magics(request["source"]))[request["stop"] :]
+                outcome.unrun = "\n".join(map(ast.unparse, rest)) or request["source"]
+                unsure = {"", *names_in(outcome.unrun).bound}
                 outcome.unsure |= dict.fromkeys(unsure, f"stopped a cell that {stopped.cause}")
         self._history.append((request, seconds))
 
@@ -232,12 +235,6 @@ def _parsed(reply: bytes) -> dict[str, Any]:
     except (ValueError, RecursionError):
         data = None
     return data if isinstance(data, dict) else {"error": {"text": "its reply was garbled"}}
-
-
-def _bound_from(start: int, source: str) -> frozenset[str]:
-    """What a cell's statements define, from this one on."""
-    rest = statements(source)[start:]
-    return names_in("\n".join(map(ast.unparse, rest)) or source).bound
 
 
 def _raised(report: Any) -> Error | None:

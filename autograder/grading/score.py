@@ -177,10 +177,11 @@ def _cause(test: AlignedCell, run: NotebookRun) -> Error | None:
 def _digests(master: Master, answers: dict[Slot, str], cells: list[AlignedCell]) -> dict[str, str]:
     """A task is answered anywhere in the notebook, so all the student's cells count for it."""
     texts = {slot: answers.get(slot, "") for slot in master.answers}
-    for item in cells:
-        if item.slot in texts and item.slot and item.cell and item.cell.attachments:
-            texts[item.slot] += repr(item.cell.attachments)
-    everything = "\n".join(item.source for item in cells if item.cell)
+    pictures = {item: repr(c.attachments) for item in cells if (c := item.cell) and c.attachments}
+    for item in pictures:
+        if item.slot and item.slot in texts:
+            texts[item.slot] += pictures[item]
+    everything = "\n".join(item.source + pictures.get(item, "") for item in cells if item.cell)
     texts |= {slot: everything for slot in master.graded if slot.answer is None}
     return {slot.released.grade_id or "": answer_digest(text) for slot, text in texts.items()}
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autograder.files import digest_of
 from autograder.notebooks.align import AlignedCell, AlignedNotebook
+from autograder.notebooks.cells import is_signature
 from autograder.notebooks.digests import cells_of, content_digest
 from autograder.notebooks.master import Role
 from autograder.notebooks.names import names_in, statements, without_magics
@@ -23,7 +24,11 @@ QUOTED = re.compile(r"#.*|\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)'''|\".*?\"|'.*?'")
 def refer_written_answers(
     result: NotebookResult, notebook: AlignedNotebook | None, files: dict[str, Path]
 ) -> None:
-    """`files` are the student's own, other than the notebooks that were graded."""
+    """Put all that a marker is shown with an answer in its digest, so that a mark is for that.
+
+    `files` are the student's own, other than the notebooks that were graded.
+    """
+    notes = "".join(_notes(notebook)) if notebook else ""
     if notebook:
         _add_code_behind(result, notebook, files)
     blank = []
@@ -32,16 +37,15 @@ def refer_written_answers(
             named = {n: path for n, path in files.items() if path.name in exercise.answer}
             beside = _added_beside(notebook, exercise.answer_cell) if notebook else ()
             exercise.elsewhere = [*places_among(named), *beside][:SHOWN_PLACES]
-            # Or "see my notes", which is no reason to follow the work in their other notebooks.
-            unnamed = [p for n, p in files.items() if n not in named and p.suffix != ".ipynb"]
         else:
-            named, unnamed = {}, list(files.values())
+            named = {}
             places = [*places_among(files), *(_in_cells(notebook) if notebook else ())]
             exercise.points, exercise.elsewhere = None, places[:SHOWN_PLACES]
             exercise.message = f"{exercise.name} is blank, and is graded by hand."
             blank += [exercise] if places else []
         # An LMS renames a file that is uploaded again, so only what is in it counts.
-        more = "".join(sorted({content_digest({path.suffix: path}) for path in unnamed}))
+        unnamed = (path for name, path in files.items() if name not in named)
+        more = "".join(sorted({_content(path, exercise.attempted) for path in unnamed})) + notes
         if (exercise.elsewhere or more) and (cell := exercise.answer_cell):
             texts = [place.text for place in exercise.elsewhere if named or not place.file]
             shown = f"{result.answers[cell]}{texts}{digest_of(named)}{more}"
@@ -106,14 +110,32 @@ def _only_defines(code: str) -> bool:
     return all(isinstance(each, definitions) for each in statements(without_magics(code)))
 
 
+def _content(path: Path, is_answered: bool) -> str:
+    """Code in a scratch notebook that an answer does not name is no part of it. Prose may be."""
+    if not (is_answered and path.suffix == ".ipynb"):
+        return content_digest({path.suffix: path})
+    prose = (cell for cell in cells_of(path) if cell.kind != "code")
+    return "".join(answer_digest(f"{cell.source}{cell.attachments}") for cell in prose)
+
+
+def _notes(notebook: AlignedNotebook) -> Iterator[str]:
+    """The student's own text cells, whole and with their pictures. A marker is shown them all."""
+    for item in notebook.cells:
+        is_answer = item.slot and item.slot.role is Role.ANSWER
+        if item.cell and item.cell.kind != "code" and not (is_answer or is_signature(item.source)):
+            yield answer_digest(f"{item.source.strip()}{item.cell.attachments}")
+
+
 def _added_beside(notebook: AlignedNotebook, answer: str | None) -> Iterator[Elsewhere]:
-    """Text cells that the student added between the last exercise and the next answer."""
+    """Text that the student added between the last exercise and the next, and code next to it."""
     cells = notebook.cells
     ends = [i for i, c in enumerate(cells) if c.slot and c.slot.role in (Role.ANSWER, Role.TEST)]
     for before, place, after in zip([-1, *ends], ends, [*ends[1:], len(cells)]):
         if (slot := cells[place].slot) and slot.released.grade_id == answer and not slot.is_code:
-            for item in cells[before + 1 : after]:
-                if item.cell and not item.slot and item.cell.kind != "code":
+            for index, item in enumerate(cells[before + 1 : after], before + 1):
+                between = cells[min(index, place) + 1 : max(index, place)]
+                is_next = not item.typed_in and not any(other.slot for other in between)
+                if item.cell and not item.slot and (is_next or item.cell.kind != "code"):
                     yield Elsewhere(IN_NOTEBOOK, None, plain(item.source)[:SHOWN_CHARACTERS])
 
 

@@ -1,11 +1,13 @@
 """Students' answers, and which of them are identical."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from autograder.exam_folder import is_exam
-from autograder.marking.handed_in import HandedIn, is_signature
+from autograder.marking.handed_in import HandedIn
+from autograder.notebooks.cells import is_signature
 from autograder.notebooks.digests import cells_of
 from autograder.record.grades import marks_of, rubric_of
 from autograder.record.record import Record
@@ -83,6 +85,10 @@ class Answer:
             verdict = exercise.points, exercise.message
             return short_digest(self.key, question.text, self.digest, verdict)
         beside = self.work.extras_digest(exercise)
+        if question.written:  # It may quote code, in which an indent matters.
+            beside += "".join(map(ascii, re.findall(r"\n[ \t]+\S+", exercise.answer)))
+        elif text:
+            beside += self.digest  # That stands for the code behind it too.
         return short_digest(self.key, text and question.text, text, self.elsewhere, beside)
 
 

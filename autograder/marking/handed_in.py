@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.files import SECRET, TIMESTAMP, is_as_given
-from autograder.notebooks.cells import NOTEBOOK_CELLS, Unreadable, read_cells
+from autograder.notebooks.cells import NOTEBOOK_CELLS, Unreadable, is_signature, read_cells
 from autograder.record.record import Record
 from autograder.rendering.pictures import attached
 from autograder.reports.graded_cells import as_typed, graded_cells, is_answer, is_own_note
@@ -21,9 +21,6 @@ from autograder.rules.results import ExerciseResult, NotebookResult, Result
 TEXT = {".txt": "plain", ".md": "markdown", ".tex": "plain", ".csv": "plain", ".py": "code"}
 PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff"}
 MAX_BYTES = 30_000_000
-SIGNATURE = re.compile(
-    r"[\W_]*(?:(?:my|full|student) )?(?:name|author|student|id|number|e-?mail)[*_ ]*:.{0,60}", re.I
-)
 
 
 @dataclass(frozen=True)
@@ -66,12 +63,15 @@ class HandedIn:
         return [piece for cell in cells for piece in _outputs(cell)]
 
     def extras_digest(self, exercise: ExerciseResult) -> str:
-        """A digest of an answer's pictures, `outputs` and `extras`. It is quicker to work out."""
+        """A digest of an answer's pictures, `outputs` and `extras`, and of any added code."""
         digest = hashlib.sha256()
         for cell in self._cells(exercise.notebook):
             if self._is_note(cell):
                 digest.update(ascii(cell["source"]).encode())
             elif not is_answer(cell, exercise):
+                is_added = cell["cell_type"] == "code" and "nbgrader" not in cell["metadata"]
+                if is_added and exercise.answer:
+                    digest.update(ascii(cell["source"]).encode())
                 continue
             digest.update(json.dumps(cell.get("attachments") or {}).encode())
             digest.update("".join(map(ascii, _outputs(cell))).encode())
@@ -105,12 +105,6 @@ class HandedIn:
 
     def _ungraded_pieces(self) -> list[Excerpt]:
         return [piece for file in self._ungraded_files().items() for piece in _of_file(*file)]
-
-
-def is_signature(text: str) -> bool:
-    """Whether a cell says only who wrote the notebook, and so holds no answer."""
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    return bool(lines) and all(map(SIGNATURE.fullmatch, lines))
 
 
 def _markdown(cell: dict[str, Any], place: str = "") -> Excerpt:

@@ -33,8 +33,6 @@ class AlignedCell:
     """Tests above that needed something which this cell defines."""
     typed_in: Slot | None = None
     """For the student's code from a locked cell, or given code from a stub: that cell."""
-    unless: "AlignedCell | None" = None
-    """The student's own version of this cell. If that ran to its end, this need not run."""
     alters: bool = False
     """Whether it is the student's code from a locked cell, and may change that cell's values."""
 
@@ -89,7 +87,7 @@ def align(master: Master, cells: list[Cell]) -> AlignedNotebook:
     ran = {
         slot: cell.ran_cleanly
         for slot, cell in matching.found.items()
-        if cell.text == slot.released.text or cell.is_as_released or not cell.ran_cleanly
+        if cell.reads_as(slot.released) or cell.is_as_released or not cell.ran_cleanly
     }
     doubts, as_typed = doubts_about(matching), _as_typed(matching, cells, placed)
     return AlignedNotebook(master, placed, answers, repairs, doubts, passed, ran, as_typed)
@@ -99,13 +97,15 @@ def _as_typed(
     matching: Matching, cells: list[Cell], placed: list[AlignedCell]
 ) -> list[AlignedCell]:
     given = {cell: _cells_for(slot, matching) for slot, cell in matching.found.items()}
-    typed = [item for cell in cells for item in given.get(cell) or [AlignedCell(None, cell)]]
-    _choose_code(matching.master, typed)
     # Not every step can be repeated, so one version of an edited locked cell runs, and not both.
     spare = set()
     for slot, cell in matching.found.items():
-        if slot.role is Role.LOCKED and len(both := given[cell]) == 2:
-            spare.add(both[0] if cell.is_as_released else both[1])
+        if (edit := edit_of(slot, cell)).is_partial:
+            spare.add(original := AlignedCell(slot, None))
+            own = AlignedCell(None, Cell("code", cell.source), typed_in=slot, alters=edit.alters)
+            given[cell] = [own, original]
+    typed = [item for cell in cells for item in given.get(cell) or [AlignedCell(None, cell)]]
+    _choose_code(matching.master, typed)
     return [c for c in typed if c not in spare and not _escapes(c.slot, placed, typed)]
 
 
@@ -128,11 +128,12 @@ def _cells_for(slot: Slot, matching: Matching) -> list[AlignedCell]:
         edited = own and own.source != slot.source and own.kind == slot.released.kind
         return [AlignedCell(slot, own if edited else None)]
     edit = edit_of(slot, own)
+    alters = edit.alters and not edit.is_partial
     above, below = (
-        [AlignedCell(None, Cell("code", source), typed_in=slot, alters=edit.alters)] * bool(source)
+        [AlignedCell(None, Cell("code", source), typed_in=slot, alters=alters)] * bool(source)
         for source in (edit.above, edit.below)
     )
-    return [*above, AlignedCell(slot, None, unless=above[0] if edit.stands_in else None), *below]
+    return [*above, AlignedCell(slot, None), *below]
 
 
 def _left_in_stub(slot: Slot, matching: Matching) -> str:
@@ -264,7 +265,7 @@ def _repairs(matching: Matching, placed: list[AlignedCell]) -> list[str]:
     labelled = [slot for slot in master.slots if slot.released.grade_id]
     locked = [slot for slot in labelled if slot.role in (Role.TEST, Role.LOCKED)]
     deleted = [slot for slot in labelled if slot not in found]
-    edited = {s for s in locked if s in found and found[s].text != s.released.text}
+    edited = {s for s in locked if s in found and not found[s].reads_as(s.released)}
     edited -= {slot for slot in edited if found[slot].is_as_released}  # An earlier release's.
     typed_in = edited & {item.typed_in for item in placed}
     copied = {slot for slot, claimants in matching.claims.items() if len(claimants) > 1}

@@ -3,12 +3,14 @@
 import hashlib
 import json
 import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+from autograder.notebooks.names import skeleton, statements, without_magics
 from autograder.notebooks.stamp import STAMP
 
 NOTEBOOK_BYTES = 50 * 2**20
@@ -17,6 +19,9 @@ NOTEBOOK_CHARACTERS = 1_000_000
 TICK = re.compile(r"^✓ (\w+)", re.MULTILINE)
 EXAM_ERROR = re.compile(r"^The function (raised|was stopped)", re.MULTILINE)
 """An exam paper's check prints this, and raises nothing."""
+SIGNATURE = re.compile(
+    r"[\W_]*(?:(?:my|full|student) )?(?:name|author|student|id|number|e-?mail)[*_ ]*:.{0,60}", re.I
+)
 
 
 class Unreadable(Exception):
@@ -43,8 +48,21 @@ class Cell:
 
     @cached_property
     def text(self) -> str:
-        """The source with its spacing evened out, for comparing."""
+        """The source with its spacing evened out, for recognising it."""
         return " ".join(self.source.split())
+
+    @cached_property
+    def structure(self) -> str:
+        """What spacing can change in code: its blocks and strings. Empty if it is not Python."""
+        forms = self.source, without_magics(textwrap.dedent(self.source))
+        return next((skeleton(form) for form in forms if statements(form)), "")
+
+    def reads_as(self, other: "Cell") -> bool:
+        """Whether it is the other cell, but for spacing that makes no other program of it."""
+        if self.text != other.text:
+            return False
+        is_plain = self.source == other.source or other.kind != "code"
+        return is_plain or self.structure in ("", other.structure)
 
     @cached_property
     def is_as_released(self) -> bool:
@@ -62,6 +80,12 @@ class Cell:
             parts.append(f"{points}.0" if isinstance(points, int) else points)
         text = "".join(map(str, parts)).encode(errors="replace")
         return hashlib.md5(text, usedforsecurity=False).hexdigest()
+
+
+def is_signature(text: str) -> bool:
+    """Whether a cell says only who wrote the notebook, and so holds no answer."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    return bool(lines) and all(map(SIGNATURE.fullmatch, lines))
 
 
 def read_cells(path: Path) -> list[Cell]:

@@ -74,7 +74,7 @@ def _among(
         return ChosenFile(review=_sentence(doubtful | foreign))
     names = sorted(copies, key=lambda name: (name != proper, len(name), name))
     begun = [n for n in names if copies[n].answers] or [n for n in names if _work(copies[n])]
-    attempts = {_work(copies[name]): name for name in reversed(begun)}
+    attempts = {_work(copies[name]) if begun[1:] else (): name for name in reversed(begun)}
     if len(attempts) > 1:
         listed = " and ".join(sorted(map(plain, attempts.values())))
         return ChosenFile(review=f"There are different attempts in {listed}.")
@@ -91,8 +91,9 @@ def _among(
     return ChosenFile(name, copies[name], repairs=repairs)
 
 
-def _work(notebook: AlignedNotebook) -> tuple[str, ...]:
-    return tuple(item.cell.text for item in notebook.cells if item.cell)
+def _work(notebook: AlignedNotebook) -> tuple[object, ...]:
+    cells = (item.cell for item in notebook.cells if item.cell)
+    return tuple((cell.text, cell.kind == "code" and cell.structure) for cell in cells)
 
 
 def _sentence(causes: dict[str, str]) -> str | None:

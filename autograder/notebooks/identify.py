@@ -162,7 +162,7 @@ def _settle(matching: Matching, slot: Slot, cell: Cell) -> None:
     # A copy of given code may be there to reset its data.
     resets = slot.is_code and slot.role in (Role.LOCKED, Role.FREE) and not slot.is_picture
     for copy in () if resets else matching.claims[slot]:
-        idle = slot.is_untouched(copy) or copy.text == cell.text
+        idle = slot.is_untouched(copy) or copy.reads_as(cell)
         if copy is not cell and idle:
             matching.cells.remove(copy)
     if slot.role is Role.LOCKED and not slot.is_code and not cell.is_as_released:
@@ -185,7 +185,7 @@ def _last_above_the_test(matching: Matching, slot: Slot, cells: list[Cell]) -> l
 def _likeness(slot: Slot, cell: Cell) -> float:
     given = slot.released.text
     if cell.text.startswith(given) and given:
-        return 2 if cell.text == given else 1
+        return 2 if cell.reads_as(slot.released) else 1
     words = SequenceMatcher(None, TOKEN.findall(given), TOKEN.findall(cell.text[: 2 * len(given)]))
     return words.ratio() if words.quick_ratio() >= ALIKE else 0
 

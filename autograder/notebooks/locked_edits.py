@@ -8,7 +8,8 @@ from autograder.notebooks.cells import Cell
 from autograder.notebooks.master import Role, Slot
 from autograder.notebooks.names import lines_of, names_in, statements, without_magics
 
-IMPORT, SUBJECT = re.compile(r"(import|from) "), re.compile(r"^\w+(?=[.[])")
+IMPORT, SUBJECT = re.compile(r"(import|from) "), re.compile(r"^\w+(?=[.[(])")
+CELL_MAGIC = re.compile(r"\A\s*%%.*")
 ByCode = dict[str, list[ast.stmt]]
 """A cell's top-level statements, under a text that is equal for equal code."""
 
@@ -19,10 +20,10 @@ class LockedEdit:
 
     above: str = ""
     below: str = ""
-    stands_in: bool = False
-    """`above` holds all of the given code too, which then needs to run only if `above` fails."""
+    is_partial: bool = False
+    """Whether the two, with the assignment's cell, may not do all that the student's cell does."""
     alters: bool = False
-    """It may leave other values behind than the assignment's own cell gives."""
+    """Their version may leave other values behind than the assignment's own cell gives."""
 
 
 def edit_of(slot: Slot, cell: Cell | None) -> LockedEdit:
@@ -33,22 +34,47 @@ def edit_of(slot: Slot, cell: Cell | None) -> LockedEdit:
         return LockedEdit()
     if _is_all_given(cell.source, f"{slot.released.source}\n{slot.source}"):
         return LockedEdit()
-    if cell.is_as_released:  # An earlier release's, whose imports the answers may count on.
-        return LockedEdit(above="" if slot.role is Role.TEST or slot.is_picture else cell.source)
+    if cell.is_as_released and (slot.role is Role.TEST or slot.is_picture):
+        return LockedEdit()
+    if slot.role is Role.LOCKED:
+        edit = _additions(cell.source, slot.released.source)
+        # An earlier release's cell is no edit, but the answers may count on its other names.
+        return LockedEdit(edit.above, edit.below) if cell.is_as_released else edit
     given, typed = _statements(slot.released.source), _statements(cell.source)
-    if slot.role is Role.TEST:
-        above, below = _around_the_test(cell.source, typed, given)
-        return LockedEdit(above, below, alters=_overwrites(_statements(below), given))
-    gone = given.keys() - typed.keys()
-    alters = not all(map(IMPORT.match, gone)) or _overwrites(typed, given)
-    return LockedEdit(above=cell.source, stands_in=not (gone or alters), alters=alters)
+    tests = [s for code in typed if code in given and not IMPORT.match(code) for s in typed[code]]
+    alone = [s for s in tests if len(statements(lines_of(cell.source, s))) == 1]  # On its lines.
+    above, below = _around(cell.source, alone, "")
+    return LockedEdit(above, below, alters=bool(_overwriting(_statements(below), given)))
 
 
-def _overwrites(typed: ByCode, given: ByCode) -> bool:
-    """Whether added code assigns to one of the cell's values, or starts with one: `xs.pop()`."""
+def _additions(source: str, released: str) -> LockedEdit:
+    """A step of training must not run twice, so no version of the given code is among them."""
+    if not names_in(released).is_python:
+        return LockedEdit(is_partial=True, alters=True)
+    source, has_magic = CELL_MAGIC.subn("", source)
+    given, typed = _statements(CELL_MAGIC.sub("", released)), _statements(source)
+    gone = [code for code in given if code not in typed and not IMPORT.match(code)]
+    subjects = {name for code in gone for name in SUBJECT.findall(code)}
+    rivals = _overwriting(typed, given)
+    for code in typed.keys() - given.keys() if gone else ():
+        names = names_in(code)  # It may be `fit(9)` or `history = fit(5)`, in place of `fit(5)`.
+        if not names.functions and (not names.bound or names.used & subjects):
+            rivals.add(code)
+    cut, own = list[ast.stmt](), list[ast.stmt]()
+    for code in typed.keys() - {"None"}:  # That stands for any magic.
+        if not IMPORT.match(code):
+            (cut if code in given or code in rivals else own).extend(typed[code])
+    lines = [statement.lineno for statement in cut] or [0]
+    is_moved = any(min(lines) <= statement.lineno <= max(lines) for statement in own)
+    is_partial = bool(rivals or given.keys() - typed.keys() or is_moved or has_magic)
+    return LockedEdit(*_around(source, cut, released), is_partial, alters=bool(rivals or gone))
+
+
+def _overwriting(typed: ByCode, given: ByCode) -> set[str]:
+    """The added code that assigns to one of the cell's values, or starts with one: `xs.pop()`."""
     values = set[str]().union(*(names_in(code).bound for code in given if not IMPORT.match(code)))
     added = (code for code in typed if len(typed[code]) > len(given.get(code, ())))
-    return any(values & {*names_in(code).bound, *SUBJECT.findall(code)} for code in added)
+    return {code for code in added if values & {*names_in(code).bound, *SUBJECT.findall(code)}}
 
 
 def _statements(source: str) -> ByCode:
@@ -66,19 +92,14 @@ def _is_all_given(source: str, given: str) -> bool:
     )
 
 
-def _around_the_test(source: str, typed: ByCode, given: ByCode) -> list[str]:
-    """The test itself is cut out, because the assignment's own runs in its place."""
-    lines = source.split("\n")
-    tests = [
-        statement
-        for code in typed.keys() & given.keys()
-        for statement in typed[code]
-        if not IMPORT.match(code)
-        if len(statements(lines_of(source, statement))) == 1  # It has its lines to itself.
-    ]
-    spans = sorted((s.end_lineno or 0, lines_of(source, s).count("\n") + 1) for s in tests)
-    for end, length in reversed(spans):
-        del lines[end - length : end]
-    cut = spans[0][0] - spans[0][1] if spans else len(lines)
-    parts = ("\n".join(part).strip("\n") for part in (lines[:cut], lines[cut:]))
-    return ["" if _is_all_given(part, "") else part for part in parts]
+def _around(source: str, cut: list[ast.stmt], given: str) -> tuple[str, str]:
+    """What stands above the first of these statements, and the rest without them."""
+    lines, taken = source.split("\n"), set[int]()
+    for statement in cut:
+        end = statement.end_lineno or 0
+        taken.update(range(end - lines_of(source, statement).count("\n") - 1, end))
+    first = min(taken, default=len(lines))
+    rest = [line for number, line in enumerate(lines) if number > first and number not in taken]
+    parts = ("\n".join(part).strip("\n") for part in (lines[:first], rest))
+    above, below = ("" if _is_all_given(part, given) else part for part in parts)
+    return above, below

@@ -138,7 +138,7 @@ class Slot:
 
     def is_untouched(self, cell: Cell) -> bool:
         """Whether a student's cell says no more than this answer's stub."""
-        if cell.text in ("", self.released.text):
+        if not cell.text or cell.reads_as(self.released):
             return True
         suspect = self.is_code and "NotImplementedError" in cell.source
         return suspect and skeleton(cell.source) == skeleton(self.source)

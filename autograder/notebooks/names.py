@@ -70,6 +70,13 @@ def needed_by(source: str, cells: Iterable[str]) -> set[str]:
     return needed
 
 
+def values_in(cells: Iterable[str]) -> set[str]:
+    """The names that these cells bind, other than by an import or to a function."""
+    body = (statement for cell in cells for statement in statements(without_magics(cell)))
+    parts = (ast.unparse(s) for s in body if not isinstance(s, ast.Import | ast.ImportFrom))
+    return {name for names in map(names_in, parts) for name in names.bound - names.functions}
+
+
 def statements(source: str) -> list[ast.stmt]:
     """The top-level statements, or none if the cell is not plain Python."""
     try:

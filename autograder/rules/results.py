@@ -65,13 +65,16 @@ class ExerciseResult:
     """In an exam: the students for whose papers this wrong answer is right."""
     passed_before: bool = False
     """Whether this answer, which fails now, passed its check as that was handed out."""
+    passed_answer: str = ""
+    """While no answer is found, as in a notebook in review: the digest of the last that passed."""
     withheld: float | None = None
     """Its score by today's check, while the instructor is to say which check counts."""
 
     @property
     def has_passed(self) -> bool:
         """Whether this answer passes its check, or did as that was handed out."""
-        return self.passed_before or self.points == self.max_points
+        is_right = self.max_points > 0 or (self.attempted and not self.fingerprint)
+        return self.passed_before or (self.points == self.max_points and is_right)
 
     def as_row(self, assignment: str) -> dict[str, Any]:
         """What `--json` prints."""
@@ -131,6 +134,12 @@ class Result:
     def exercises(self) -> list[ExerciseResult]:
         """Every graded cell, in the assignment's order."""
         return [exercise for notebook in self.notebooks for exercise in notebook.exercises]
+
+    def passes(self, notebook: str) -> dict[str, str]:
+        """By cell, a digest of the text of each answer that has passed."""
+        found = (e for e in self.exercises if e.notebook == notebook)
+        digests = {e.cell: e.passed_answer or answer_digest(e.answer * e.has_passed) for e in found}
+        return {cell: digest for cell, digest in digests.items() if digest}
 
     def answer_digest(self, exercise: ExerciseResult) -> str:
         """The digest under which a mark for this exercise's answer is kept."""

@@ -73,6 +73,8 @@ class CellOutcome:
     """The libraries that the code tried to import, and the grader lacks."""
     unsure: dict[str, str] = field(default_factory=dict)
     """Names that a kernel may have given other values, each with what the grader lacked."""
+    unrun: str = ""
+    """The cell's code from the statement at which the grader stopped it."""
 
     def add(self, reply: dict[str, Any]) -> None:
         """Take in the reply to some statements."""

@@ -203,9 +203,9 @@ ORDERS = {
     "a picture is not drawn": (lambda p: p.add("a", "plot").add("b", "picture"), ["a", "b"]),
     "unless its imports are used": (lambda p: p.add("math", "picture"), ["import math", "math"]),
     "or its results": (lambda p: p.add("shown", "picture"), [PICTURE.source, "shown"]),
-    "an altered locked cell runs before the assignment's": (
-        lambda p: p.set("given", "rows = [3]"),
-        ["rows = [3]", "rows = [1, 2]"],
+    "of an altered locked cell, only the additions run, around the assignment's": (
+        lambda p: p.set("given", "a = 1\nrows = [3]\nb = 2"),
+        ["a = 1", "rows = [1, 2]", "b = 2"],
     ),
     "code around a test": (
         lambda p: p.wrap(TEST, "%who\na\n", "\nb"),

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.classroom import open_record
 from autograder.errors import Refusal
 from autograder.marking import actions
 from autograder.record.grades import class_grades
+from tests.grading.support import Classroom, labelled, notebook_of
 from tests.lms.synthetic import NOTEBOOK, A, zipped
 from tests.marking.conftest import enter
 from tests.marking.synthetic_class import (
@@ -183,6 +184,38 @@ def test_nobody_overwrites_a_mark_that_they_have_not_seen(teacher, tab):
 
     teacher.mark(ID["ada"], WRITTEN, 2.5)
     assert bo.give(1)["clash"] == "mark" and given() == {"ada": 2.5}
+
+
+def test_answers_that_rest_on_other_code_are_not_marked_as_one(tmp_path, monkeypatch, tab):
+    room = Classroom(tmp_path / "course")
+    enter(room.root, monkeypatch)
+    code = "### BEGIN SOLUTION\ndef mean(xs):\n    return total(xs) / len(xs)\n### END SOLUTION"
+    solved, _ = room.assign(
+        notebook_of(
+            labelled("total", "total = sum", solution=True),
+            labelled("mean", code, points=2, solution=True),
+            labelled("why", "See below.", new_markdown_cell, 2, solution=True),
+            labelled("end", "That is all.", new_markdown_cell, locked=True),
+        )
+    )
+    quoting = "for x in xs:\n    t += x\n{}print(t)".format
+    for name, paper in {
+        "ann": solved(),
+        "twin": solved(),
+        "other helper": solved().set("total", "total = max").set("why", quoting("")),
+        "indented": solved().set("why", quoting("    ")),
+        "added": solved().add("print(1)"),
+    }.items():
+        room.submit(name, paper)
+    room.grade()
+    for question, piles in (("mean", 3), ("why", 4)):
+        ana = tab(assignment="hw", queue=f"hw/{question}")
+        ana.show()
+        for _ in range(piles):
+            assert None in [m.points for (_, cell), m in room.marks().items() if cell == question]
+            ana.give(points=2)
+            ana.show()
+    assert set(room.scores().values()) == {4}
 
 
 def test_a_mark_from_formgrader_takes_an_answer_out_of_its_pile(teacher, tab):

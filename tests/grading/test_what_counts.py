@@ -1,0 +1,212 @@
+"""What is an answer, what runs, and what a mark or a pass is for. The work is synthetic."""
+
+from contextlib import closing
+
+import pytest
+from nbformat.v4 import new_markdown_cell
+from nbgrader.preprocessors import ComputeChecksums
+
+from autograder.grading.grade_files import grade_files
+from autograder.limits import Limits
+from autograder.notebooks.assignment import Assignment
+from autograder.notebooks.master import Master
+from autograder.notebooks.recognise import Recogniser
+from autograder.rules.results import Result
+from autograder.sandbox.launch import Sandbox
+from tests.grading.support import (
+    Paper,
+    labelled,
+    master_of,
+    needs_sandbox,
+    notebook_of,
+    released,
+)
+
+pytestmark = needs_sandbox
+
+REVIEW = None
+
+
+@pytest.fixture(scope="module")
+def grade(tmp_path_factory):
+    def grade(master, files, previous=None, editable=None, **limits):
+        def saved(texts):
+            folder = tmp_path_factory.mktemp("work")
+            for name, text in texts.items():
+                (folder / name).parent.mkdir(exist_ok=True)
+                (folder / name).write_bytes(text.encode() if type(text) is str else text.bytes())
+            return {name: folder / name for name in texts}
+
+        masters = [master if isinstance(master, Master) else master_of(master)]
+        paths = saved(files if isinstance(files, dict) else {"hw.ipynb": files})
+        assignment = Assignment("hw", masters, Recogniser(masters, {}), {}, saved(editable or {}))
+        graded = grade_files(assignment, "", lambda: paths, sandbox, Limits(**limits), previous)
+        return Result("hw", "", "", "", graded.notebooks)
+
+    with closing(Sandbox()) as sandbox:
+        yield grade
+
+
+def exercise(test, *given, points=1):
+    """Given cells, an answer `x`, and its test."""
+    check = labelled("x_check", test, points=points, locked=True)
+    return notebook_of(*given, labelled("x", "x = 1", solution=True), check)
+
+
+def answering(source, text):
+    return Paper(released(source)).set("x", text)
+
+
+BUGGY = "def total(xs):\n    t = 0\n    for x in xs:\n        t += x\n        return t"
+MENDED = BUGGY.replace("        return", "    return")
+TO_MEND = exercise("assert total([1, 2]) == 3")
+TO_MEND.cells[0].source = BUGGY
+INDENTS = {
+    "mended": (lambda p: p.set("x", MENDED), 1, True),
+    "without labels": (lambda p: p.set("x", MENDED).strip(), 1, True),
+    "in a copy": (lambda p: p.copy("x", MENDED), 1, True),
+    "in a copy of the file": (
+        lambda p: {"hw.ipynb": p, "copy.ipynb": Paper(p.notebook).set("x", MENDED)},
+        1,
+        True,
+    ),
+    "in one of two attempts": (
+        lambda p: {
+            "hw.ipynb": p.set("x", f"{BUGGY}\n# Mine"),
+            "copy.ipynb": Paper(p.notebook).set("x", f"{MENDED}\n# Mine"),
+        },
+        REVIEW,
+        False,
+    ),
+    "with tabs": (lambda p: p.set("x", BUGGY.replace("    ", "\t") + " \n"), 0, False),
+    "with its indents lost": (lambda p: p.set("x", BUGGY.replace("    ", "")), 0, False),
+}
+
+
+@pytest.mark.parametrize("case", INDENTS)
+def test_spacing_is_an_answer_only_if_it_changes_the_program(grade, case):
+    edit, *expected = INDENTS[case]
+    master = Master("hw", TO_MEND, [cell.source for cell in TO_MEND.cells])
+    [found] = grade(master, edit(Paper(TO_MEND))).exercises
+    assert [found.points, found.attempted] == expected
+
+
+LOOP = "seen = []\nfor step in range(2):\n    steps.append(1)\n    seen.append(step)"
+FIT = "steps.extend([1, 1])"
+
+
+@pytest.mark.parametrize(
+    ("given", "typed", "is_earlier"),
+    [
+        (LOOP, f"{LOOP}\nseen[-1]", False),
+        (LOOP, f"{LOOP}\nprint(sene)", False),
+        (LOOP, f"{LOOP}\n    print(step)", False),
+        (LOOP, f"%%time\n{LOOP}", False),
+        (LOOP, f"{LOOP}\n    print(step)", True),
+        (FIT, f"history = {FIT}", False),
+        (f"{FIT}\nlen?", f"{FIT}\nlen?\nsteps", False),
+    ],
+)
+def test_given_code_runs_once_however_its_cell_was_edited(grade, given, typed, is_earlier):
+    cells = labelled("start", "steps = []", locked=True), labelled("train", given, locked=True)
+    source = exercise("assert len(steps) == x", *cells)
+    for claimed, points in ((2, 1), (4, 0)):
+        paper = answering(source, f"x = {claimed}").set("train", typed)
+        if is_earlier:
+            ComputeChecksums().preprocess(paper.notebook, {})
+        assert grade(source, paper).exercises[0].points == points
+
+
+def test_an_answer_may_use_a_name_that_an_earlier_release_gave(grade):
+    source = exercise("assert x == 2", labelled("load", "rows = list('ab')", locked=True))
+    paper = answering(source, "x = len(data)").set("load", "data = list('ab')")
+    ComputeChecksums().preprocess(paper.notebook, {})
+    assert grade(source, paper).exercises[0].points == 1
+
+
+MODEL = "import time\nclass Model:\n    score = 0\n    def fit(self):\n        time.sleep(9)"
+
+
+@pytest.mark.parametrize(
+    ("stopped", "test", "points"),
+    [
+        ("x.fit()", "assert x.score", REVIEW),
+        ("def train():\n    x.fit()\ntrain()", "assert x.score", REVIEW),
+        ("Model().fit()", "assert x.score", 0),
+        ("x.fit()", "x.fit()", 0),
+    ],
+)
+def test_a_stopped_cell_casts_doubt_on_the_objects_that_it_uses(grade, stopped, test, points):
+    source = exercise(test, labelled("setup", MODEL, locked=True))
+    paper = answering(source, "x = Model()").add(stopped, "x")
+    assert grade(source, paper, cell_seconds=0.9).exercises[0].points == points
+
+
+@pytest.mark.parametrize(
+    ("files", "points"),
+    [
+        ({"model (1).py": "done = True"}, REVIEW),
+        ({"work/model.py": "done = True", "model.py": "done = False"}, REVIEW),
+        ({"work/model.py": "done = False", "model.png": "A plot."}, 0),
+        ({"model.py": "done = 0", "other.py": "done = True"}, 0),
+    ],
+)
+def test_an_editable_file_under_another_name_is_no_zero(grade, files, points):
+    source = exercise("import model\nassert model.done")
+    files = files | {"hw.ipynb": answering(source, "x = 1")}
+    assert grade(source, files, editable={"model.py": "done = False"}).exercises[0].points == points
+
+
+@pytest.mark.parametrize(
+    ("tests", "has_passed"),
+    [
+        ([("assert x == 3", 0)], False),
+        ([("assert x == 2", 0)], True),
+        ([("assert x == 2", 1), ("assert x == 3", 0)], True),
+        ([("assert x == 2", 1), ("x", 1), ("x", 1)], True),  # The whole notebook needs review.
+        ([("assert x == 3", 1), ("x", 1)], False),
+    ],
+)
+def test_a_pass_is_remembered_only_if_there_was_one(grade, tests, has_passed):
+    result = None
+    for test, points in [*tests, ("assert x == 3", 1)]:
+        source = exercise(test, points=points)
+        result = grade(source, answering(source, "x = 2"), result)
+    assert result.exercises[0].has_passed == has_passed
+
+
+def pasting(data):
+    return lambda text: new_markdown_cell(text, attachments={"a.png": {"image/png": data}})
+
+
+SHOWN = {
+    "a picture": (lambda p, v: p.add("![](attachment:a.png)", "why", pasting(v)), True),
+    "a long note": (lambda p, v: p.add("A" * 6000 + v, "why", new_markdown_cell), True),
+    "a note at the end": (lambda p, v: p.add(v, new=new_markdown_cell), True),
+    "code below it": (lambda p, v: p.add(f"print('{v}')", "why"), True),
+    "another notebook": (
+        lambda p, v: {"hw.ipynb": p, "notes.ipynb": Paper(notebook_of(new_markdown_cell(v)))},
+        True,
+    ),
+    "a name": (lambda p, v: p.add(f"Name: {v}", new=new_markdown_cell), False),
+    "another answer": (lambda p, v: p.set("x", f"x = '{v}'"), False),
+}
+
+
+@pytest.mark.parametrize("case", SHOWN)
+def test_a_mark_is_for_all_that_the_marker_is_shown(grade, case):
+    edit, is_new = SHOWN[case]
+    source = exercise("assert x", labelled("why", "Model.", new_markdown_cell, 2, solution=True))
+    papers = (edit(answering(source, "x = 1").set("why", "See mine."), v) for v in ("red", "tan"))
+    first, second = (grade(source, paper).notebooks[0].answers["why"] for paper in papers)
+    assert (first != second) == is_new
+
+
+def test_a_task_s_mark_is_for_the_pictures_in_any_answer(grade):
+    task = labelled("task", "Draw.", new_markdown_cell, 2, task=True, locked=True)
+    source = notebook_of(labelled("why", "Model.", new_markdown_cell, 2, solution=True), task)
+    paper, digests = Paper(released(source)).set("why", "![](attachment:a.png)"), set()
+    for data in ("red", "tan"):
+        paper["why"].attachments = {"a.png": {"image/png": data}}
+        digests.add(grade(source, paper).notebooks[0].answers["task"])
+    assert len(digests) == 2
