@@ -1,11 +1,10 @@
 """What an export is asked for."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """What the instructor asked for. The fields are the options of `descent export`."""
 
     gradebook: Path | None = None

@@ -231,8 +231,8 @@ def _in_result(path: Path, name: str) -> dict[str, Row]:
     try:
         return {
             exercise["cell"]: {
-                "answer_cell": exercise["answer_cell"],
-                "answer": notebook["answers"].get(exercise["answer_cell"], ""),
+                "answer_cell": exercise.get("answer_cell"),
+                "answer": notebook["answers"].get(exercise.get("answer_cell"), ""),
                 "max_points": exercise["max_points"],
                 "outdated": exercise.get("stale_comment"),
             }

@@ -61,7 +61,7 @@ def current_result(record: Record, attempt: Attempt) -> Result | None:
 
 def save_result(record: Record, attempt: Attempt, result: Result) -> None:
     """Replace an attempt's result in one step. It needs `record.writing`."""
-    write_whole(Path(result_path(record, attempt)), json.dumps(result, default=vars).encode())
+    write_whole(Path(result_path(record, attempt)), json.dumps(result, default=_fields).encode())
     record.places.put(record.places.as_found(record.places[attempt.id]))
     record.uncopied.put(Uncopied(attempt.assignment, attempt.owner))
 
@@ -123,7 +123,9 @@ def load_result(path: Path | str) -> Result | None:
         if data["version"] > VERSION:
             raise Refusal(f"{path} was written by a newer version of descent; upgrade first.")
         for notebook in data["notebooks"]:
-            notebook["exercises"] = [_exercise(e, notebook) for e in notebook["exercises"]]
+            # In version 1 a whole notebook needed review, or none of it did.
+            review = notebook["review"] if data["version"] == 1 else None
+            notebook["exercises"] = [_exercise(e, review) for e in notebook["exercises"]]
         return Result(**data | {"notebooks": [NotebookResult(**n) for n in data["notebooks"]]})
     except (FileNotFoundError, ValueError, LookupError, TypeError):
         return None
@@ -134,11 +136,19 @@ def _remembered(path: str, stat: tuple[int, ...]) -> Result | None:
     return load_result(path)
 
 
-def _exercise(fields: dict[str, Any], notebook: dict[str, Any]) -> ExerciseResult:
-    """In version 1 a whole notebook needed review or none of it did, and marks had a flag here."""
-    fields.setdefault("review", notebook["review"])
-    fields.pop("stale_comment", None)
-    fields["elsewhere"] = [Elsewhere(**place) for place in fields.get("elsewhere", ())]
+def _fields(part: object) -> dict[str, Any]:
+    """Half of an exercise's fields are empty, and reading them would slow every command."""
+    if isinstance(part, ExerciseResult):
+        return {name: value for name, value in vars(part).items() if value not in (None, [])}
+    return vars(part)
+
+
+def _exercise(fields: dict[str, Any], review: str | None) -> ExerciseResult:
+    if review:
+        fields.setdefault("review", review)
+    fields.pop("stale_comment", None)  # Version 1's marks had a flag here.
+    if "elsewhere" in fields:
+        fields["elsewhere"] = [Elsewhere(**place) for place in fields["elsewhere"]]
     return ExerciseResult(**fields)
 
 

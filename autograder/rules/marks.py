@@ -147,8 +147,7 @@ class Mark(AboutQuestion):
         return self.marking(self.out_of) == Marking() and not self.extra_credit
 
 
-@dataclass(frozen=True)
-class ExerciseGrade:
+class ExerciseGrade(NamedTuple):
     """One exercise's final points, which are None while it waits for a person."""
 
     exercise: ExerciseResult
