@@ -27,7 +27,7 @@ from autograder.record.grades import ClassGrades, class_grades, collected, term_
 from autograder.record.record import Record
 from autograder.rules.facts import LEFT, Student
 from autograder.rules.names import words_of
-from autograder.rules.syllabus import Total, deciding
+from autograder.rules.syllabus import deciding
 from autograder.table import number
 
 UNPLACED, CHECK = "Handed in, but not found in the file", "Check before you upload"
@@ -99,10 +99,12 @@ class GradebookExport:
             in_file = dict(rows).keys()
         _, totals, listings = totals_of(record, self._grades(assignments))
         by_student = {total.student.id: total for total in totals}
-        strays = [t.student for t in totals if _is_in_no_file(record, sheet, t.student)]
+        absent = (t.student for t in totals if _is_in_no_file(record, sheet, t.student))
+        strays = {each: work for each in absent if (work := _work_of(record, each))}
         for total, person in ((by_student[s], row) for s, row in rows if s in by_student):
-            percent = total.percent
-            twins = (s for s in strays if total.missing and _may_have_work_of(record, s, total))
+            percent, theirs = total.percent, _work_of(record, total.student) if strays else set()
+            twins = (s for s, work in strays.items() if theirs.isdisjoint(work))
+            twins = (s for s in twins if not is_linked(record, s) or _is_namesake(s, total.student))
             if percent is not None and (twin := next(twins, None)):
                 filler.notes.append(f"{total.label} has no total: are they {twin.label}? {SAY_WHO}")
                 percent = None
@@ -208,14 +210,12 @@ def _is_in_no_file(record: Record, sheet: Sheet, student: Student) -> bool:
     return ROW_SYSTEMS.get(sheet.lms, sheet.lms) not in systems and student.role != LEFT
 
 
-def _may_have_work_of(record: Record, stray: Student, total: Total) -> bool:
-    """Whether someone in no gradebook handed in what a total lacks, and nothing that it has."""
-    theirs, own = (
-        {attempt.assignment for attempt in record.attempts.under(("student", each.id))}
-        for each in (stray, total.student)
-    )
-    is_other = is_linked(record, stray) and words_of(stray.name) != words_of(total.student.name)
-    return not (is_other or theirs & own) and not theirs.isdisjoint(total.missing)
+def _work_of(record: Record, student: Student) -> set[str]:
+    return {attempt.assignment for attempt in record.attempts.under(("student", student.id))}
+
+
+def _is_namesake(one: Student, other: Student) -> bool:
+    return words_of(one.name) == words_of(other.name)
 
 
 def _why_no_row(student: Student) -> str:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from datetime import datetime, tzinfo
 
 from autograder.dates import in_utc
-from autograder.intake.columns import EXCUSED, NOT_SET, other_columns
+from autograder.intake.columns import EXCUSED, NOT_SET, excusals_in
 from autograder.intake.events import Fact, note_event, said_of
 from autograder.intake.identity import PARTICIPANT, of_rows
 from autograder.intake.matching import alike
 from autograder.intake.mistakes import classmates
-from autograder.intake.sheet import Column, Person, Sheet
+from autograder.intake.sheet import Column, Sheet
 from autograder.intake.uploads import BLACKBOARD, MOODLE, Upload
 from autograder.intake.worksheets import Rows, find_times, note_worksheet, team_key
 from autograder.listing import Listings
@@ -72,23 +72,8 @@ def take_in_sheet(
 def _take_in_excusals(
     record: Record, sheet: Sheet, assignment: str, column: Column, rows: Rows
 ) -> Iterator[Allowance]:
-    """Keep a column's excusals, and end those that another of this file's gave in its place."""
-
-    def maker(person: Person, column: Column) -> str:
-        cell = person.row[column.index].casefold()
-        return sheet.lms if cell in EXCUSED else UNASSIGNED * (cell == NOT_SET)
-
-    others = other_columns(record, sheet, assignment, column)
-    # Where each section has its own column, no one is assigned two of them.
-    sections = [
-        other
-        for other in others
-        if all(UNASSIGNED in (maker(p, column), maker(p, other)) for p in sheet.people)
-    ]
-    for student, person in rows:
-        makers = (maker(person, each) for each in (column, *sections))
-        by = next((each for each in makers if each != UNASSIGNED), UNASSIGNED)
-        for wrong in {maker(person, other) for other in others} - {by}:
+    for (student, _), (by, misread) in zip(rows, excusals_in(record, sheet, assignment, column)):
+        for wrong in misread:
             if (known := record.allowances.get((assignment, student, wrong))) and known.excused:
                 record.allowances.remove(known)
         if by:

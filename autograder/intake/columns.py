@@ -2,15 +2,16 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
 from autograder.edition import chapter_of
 from autograder.errors import Refusal
-from autograder.intake.sheet import Column, Sheet
+from autograder.intake.sheet import Column, Person, Sheet
 from autograder.intake.uploads import MOODLE
 from autograder.record.record import Record
+from autograder.rules.facts import UNASSIGNED
 from autograder.rules.names import words_in
 from autograder.table import number
 
@@ -57,9 +58,21 @@ def columns_to_read(
     filled, named = _filled(record, sheet), columns_for(record, sheet, {*names} - {*own})
     found = {n: column for n, column in named.items() if n in assignments or _topic(column.title)}
     found |= {name: filled[chapter_of(name)] for name in names if chapter_of(name) in filled}
-    found = {name: c for name, c in found.items() if c not in own.values()} | {**own}
-    wanted = {name: c for name, c in found.items() if name in assignments or c in marked}
-    return {n: c for n, c in wanted.items() if c != found.get(record.schedule(n).resit_of)}
+    found |= own
+
+    def is_its_own(name: str) -> bool:
+        if name not in assignments and marked.isdisjoint([found[name], named.get(name)]):
+            return False
+        rivals = [n for n in (own if name in assignments else found) if found[n] == found[name]]
+        firsts = {each: record.schedule(each).resit_of or chapter_of(each) for each in rivals}
+        sharers = (other for other, first in firsts.items() if first != chapter_of(name))
+        return name in own or all(_are_apart(record, name, other) for other in sharers)
+
+    return {
+        name: column
+        for name, column in found.items()
+        if is_its_own(name) and column != found.get(record.schedule(name).resit_of)
+    }
 
 
 def keep_column(record: Record, sheet: Sheet, assignment: str, column: Column) -> None:
@@ -67,7 +80,7 @@ def keep_column(record: Record, sheet: Sheet, assignment: str, column: Column) -
     own = record.schedule(assignment)
     if sheet.lms == MOODLE or _filled(record, sheet).get(own.assignment) == column:
         return
-    for each in record.schedules:
+    for each in (s for s in record.schedules if not _are_apart(record, assignment, s.assignment)):
         others = (name for name in each.columns if column not in _called(sheet, name))
         record.schedules.put(replace(each, columns=tuple(others)))
     # A header also has an id, points or a weight, which differ from file to file.
@@ -76,16 +89,38 @@ def keep_column(record: Record, sheet: Sheet, assignment: str, column: Column) -
         record.schedules.put(replace(own, columns=(name, *record.schedule(assignment).columns)))
 
 
-def other_columns(record: Record, sheet: Sheet, assignment: str, column: Column) -> set[Column]:
-    """The columns besides this one that may have been read as the assignment's."""
-    filled = (c for name in record.schedule(assignment).columns for c in _called(sheet, name))
-    return {*filled, *columns_for(record, sheet, [assignment]).values()} - {column}
+def excusals_in(
+    record: Record, sheet: Sheet, assignment: str, column: Column
+) -> Iterator[tuple[str, set[str]]]:
+    """For each row: who excuses it, if anyone, and whose excusals this file shows to be misread.
+
+    Where a student has not been assigned `column`, another that the assignment has filled speaks.
+    """
+
+    def maker(person: Person, column: Column) -> str:
+        cell = person.row[column.index].casefold()
+        return sheet.lms if cell in EXCUSED else UNASSIGNED * (cell == NOT_SET)
+
+    filled = [c for name in record.schedule(assignment).columns for c in _called(sheet, name)]
+    named = columns_for(record, sheet, [assignment]).get(assignment, column)
+    was_guess = named not in (column, *filled) and not _topic(named.title)
+    for person in sheet.people:
+        makers = [maker(person, c) for c in (column, *filled, column if was_guess else named)]
+        first = next((each for each in makers if each != UNASSIGNED), UNASSIGNED)
+        by = sheet.lms if makers[-1] == sheet.lms else first
+        yield by, {maker(person, named) * was_guess, *{UNASSIGNED}.intersection(makers)} - {by}
 
 
 def _filled(record: Record, sheet: Sheet) -> dict[str, Column]:
-    """By chapter: the last of this file's columns that it is noted to have filled."""
-    names = ((each.assignment, name) for each in record.schedules for name in each.columns[::-1])
-    return {chapter: found[0] for chapter, name in names if len(found := _called(sheet, name)) == 1}
+    """By chapter: the column that it is noted to have filled last, if the file has it."""
+    found = {s.assignment: _called(sheet, s.columns[0]) for s in record.schedules if s.columns}
+    return {chapter: columns[0] for chapter, columns in found.items() if len(columns) == 1}
+
+
+def _are_apart(record: Record, one: str, other: str) -> bool:
+    """Whether these are exams with no student in common, which may then share a column."""
+    ours, theirs = ({seat.student for seat in record.seats.under(name)} for name in (one, other))
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
 def _titles_of(record: Record, assignment: str) -> set[str]:

@@ -208,3 +208,17 @@ def test_the_page_returns_a_resit_as_itself(teacher, new_exam, monkeypatch):
     with open_record() as record:
         give_back(record, job)
     assert teacher.totals() == {"ana": "100", "ben": "50"}
+
+
+def test_exams_for_two_rosters_both_read_the_column_that_they_share(teacher, new_exam):
+    people = [(n, f"Test, {login}", login) for n, login in enumerate(("ana", "ben", "cy", "di"), 1)]
+    rows = canvas_rows(people)
+    for name, sitter, absent in (("monday", "ana", "cy"), ("friday", "ben", "di")):
+        new_exam(name, f"{sitter}\n{absent}\n")
+        sit(teacher, name, **{sitter: f"18 {name}"})
+    for name in ("monday", "friday"):
+        teacher.run("export", name, *teacher.sheet(rows), "--column", "Quiz 3")
+    rows[5][5] = rows[6][5] = "EX"
+    teacher.run("export", "friday", *teacher.sheet(rows), "--column", "Quiz 3")
+    excused = [row["excused"] for row in teacher.exported("--totals").values()]
+    assert excused == ["", "", "monday", "friday"]

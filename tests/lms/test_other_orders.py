@@ -572,7 +572,7 @@ def test_undoing_a_gradebook_keeps_an_excusal_that_a_later_file_repeated(teacher
         teacher.collect(canvas(PEOPLE[:1]), *option, assignment=A if later == "collect" else B)
     teacher.run("collect", A, "first.csv", "--undo")
     excused = {row["name"]: row["excused"] for row in teacher.exported(A, "--totals").values()}
-    assert excused["Wei Chen"] == A
+    assert excused.get("Wei Chen", "") == ("" if "another" in later else A)
     if "another" not in later:
         teacher.run("collect", A, *["second.csv"] * (later == "export"), "--undo")
         assert [*teacher.totals()] == ["aito-11"]

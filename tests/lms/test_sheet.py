@@ -317,9 +317,11 @@ def test_putting_a_cell_leaves_every_other_as_it_was(tmp_path_factory, rows, col
     assert list(csv.reader(io.StringIO(table.to_bytes().decode(), newline=""))) == rows
 
 
-@pytest.mark.parametrize("group", [[], ["Gruppe"]])
-def test_a_moodle_override_is_read_in_any_language(read, group):
-    header = ["ID", "Vollständiger Name", "Status", "Abgabebeginn", "Fälligkeitsdatum", "Letzte"]
+@pytest.mark.parametrize(
+    ("status", "group"), [("Status", []), ("Status", ["Gruppe"]), ("Lage", [])]
+)
+def test_a_moodle_override_is_read_in_any_language(read, status, group):
+    header = ["ID", "Vollständiger Name", status, "Abgabebeginn", "Fälligkeitsdatum", "Letzte"]
     header += [*group, "Bewertung", "Bestwertung", "Änderbar", "Zuletzt geändert (Abgabe)", "Notiz"]
     opens, due = "1. Oktober 2026, 10:00", "9. Oktober 2026, 17:00"
     row = [

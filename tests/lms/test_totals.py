@@ -155,7 +155,7 @@ def test_a_column_that_was_named_for_one_assignment_excuses_from_no_other(teache
 
 def test_a_column_for_each_section_excuses_no_one(teacher):
     rows = two_weeks(teacher, "Monday lab", "Friday lab")
-    rows[3][5:7], rows[4][5:7] = ["", "N/A"], ["N/A", ""]
+    rows[3][5:7], rows[4][5:7] = ["", ""], ["N/A", ""]
     for column in ("Monday lab", "Friday lab", "Monday lab"):
         teacher.run("export", A, *teacher.sheet(rows), "--column", column)
     assert teacher.totals()["wchen"] == "50"
@@ -182,3 +182,12 @@ def test_a_guest_who_is_then_enrolled_gets_no_zero(teacher):
     rows = brightspace_rows([*people, (14, "Di Roy", "droy")])
     options = "--totals", "--column", "Counting updates"
     assert teacher.filled(rows, 6, *options) == ["36", "36", "", "0"]
+
+
+@pytest.mark.parametrize("title", ["Counting updates", "Monday lab"])
+def test_a_second_column_takes_no_excusal_back(teacher, title):
+    rows = two_weeks(teacher, title, "Friday lab")
+    rows[4][5] = "EX"
+    for column in (title, "Friday lab"):
+        teacher.run("export", A, *teacher.sheet(rows), "--column", column)
+        assert A in teacher.exported("--totals")["wchen"]["excused"]

@@ -8,6 +8,7 @@ time graded, [feedback]
 import re
 from collections import Counter
 
+from autograder.dates import CLOCK
 from autograder.intake.sheet.parts import NO, Cells, Column, Person, Sheet, titles_of
 from autograder.intake.uploads import MOODLE
 from autograder.table import Row, Table, number
@@ -62,7 +63,9 @@ def _in_english(header: Row, rows: list[Row]) -> list[str]:
     if not same or not all(titles[: same[-1] + 1]):
         return []
     grade = same[-1] - 1
-    status = next((i for i in range(1, grade) if STATUS.match(titles[i])), grade - 1)
+    dues = [row[grade - 2] for row in rows if row[grade - 2] and grade > 4]
+    last = grade - 4 if dues and all(map(CLOCK.search, dues)) else grade - 1
+    status = next((i for i in range(1, grade) if STATUS.match(titles[i])), last)
     has_dates = grade - status > 3 and any(YEAR.search(row[status + 2]) for row in rows)
     places = {status + 2: "duedate", status + 4: "group"} if has_dates else {status + 1: "group"}
     places[1] = "fullname"  # Blind marking has the status in its place.
