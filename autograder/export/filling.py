@@ -4,7 +4,8 @@ from contextlib import suppress
 
 from autograder.dates import read_date
 from autograder.errors import Refusal
-from autograder.intake.columns import EXCUSED, NOT_SET, full_marks
+from autograder.intake.columns import full_marks
+from autograder.intake.excusals import EXCUSED, NOT_SET
 from autograder.intake.sheet import Column, Person, Sheet
 from autograder.intake.uploads import MOODLE
 from autograder.table import number

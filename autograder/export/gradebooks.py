@@ -15,9 +15,9 @@ from autograder.intake.columns import (
     NoColumn,
     column_called,
     columns_for,
-    columns_to_read,
     keep_column,
 )
+from autograder.intake.excusals import columns_to_read
 from autograder.intake.identity import ROW_SYSTEMS
 from autograder.intake.people import is_linked
 from autograder.intake.sheet import Column, Person, Sheet, find_sheet, read_sheet

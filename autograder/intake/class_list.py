@@ -6,8 +6,8 @@ from dataclasses import replace
 from datetime import datetime, tzinfo
 
 from autograder.dates import in_utc
-from autograder.intake.columns import EXCUSED, NOT_SET, excusals_in
 from autograder.intake.events import Fact, note_event, said_of
+from autograder.intake.excusals import EXCUSED, NOT_SET, take_in_excusals
 from autograder.intake.identity import PARTICIPANT, of_rows
 from autograder.intake.matching import alike
 from autograder.intake.mistakes import classmates
@@ -17,7 +17,7 @@ from autograder.intake.worksheets import Rows, find_times, note_worksheet, team_
 from autograder.listing import Listings
 from autograder.record.changes import moved_grades
 from autograder.record.record import Record
-from autograder.rules.facts import GROUP, LEFT, UNASSIGNED, Allowance, Attempt
+from autograder.rules.facts import GROUP, LEFT, UNASSIGNED, Attempt
 from autograder.term import load_term
 from autograder.times import now
 
@@ -65,20 +65,8 @@ def take_in_sheet(
             saved = now() if anyway else sheet.saved
             return rows, said + (note_worksheet(record, first, rows, saved) if first else [])
         for assignment, column in columns.items():
-            said += _take_in_excusals(record, sheet, assignment, column, rows)
+            said += take_in_excusals(record, sheet, assignment, column, rows)
         return rows, said
-
-
-def _take_in_excusals(
-    record: Record, sheet: Sheet, assignment: str, column: Column, rows: Rows
-) -> Iterator[Allowance]:
-    for (student, _), (by, misread) in zip(rows, excusals_in(record, sheet, assignment, column)):
-        for wrong in misread:
-            if (known := record.allowances.get((assignment, student, wrong))) and known.excused:
-                record.allowances.remove(known)
-        if by:
-            known = record.allowances.get(key := (assignment, student, by))
-            yield record.allowances.put(known or Allowance(*key, excused=True))
 
 
 def disagreements(

@@ -10,11 +10,11 @@ from autograder.errors import Refusal
 from autograder.intake import class_list, mistakes
 from autograder.intake.archive import files_in, saved_between
 from autograder.intake.class_list import BEHIND, is_worksheet_for, take_in_sheet
-from autograder.intake.columns import columns_to_read
 from autograder.intake.downloads import recognise
 from autograder.intake.downloads.plain import prefixes_of
 from autograder.intake.events import Fact, note_event, said_of
 from autograder.intake.exchange import from_exchange
+from autograder.intake.excusals import columns_to_read
 from autograder.intake.identity import ANONYMOUS, ENTRY, Identity, Key, of_senders
 from autograder.intake.people import questions
 from autograder.intake.placing import attempt_of, doubt_members, holds_notebook, place

@@ -2,22 +2,19 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
 from autograder.edition import chapter_of
 from autograder.errors import Refusal
-from autograder.intake.sheet import Column, Person, Sheet
+from autograder.intake.sheet import Column, Sheet
 from autograder.intake.uploads import MOODLE
 from autograder.record.record import Record
-from autograder.rules.facts import UNASSIGNED
 from autograder.rules.names import words_in
 from autograder.table import number
 
 FILLER = {"assignment", "homework", "hw", "the", "a", "and"}
-EXCUSED, NOT_SET = ("ex", "excused", "exempt"), "n/a"
-"""What stands in the cell of a student who need not hand the work in."""
 
 
 class NoColumn(Refusal):
@@ -34,90 +31,42 @@ def columns_for(record: Record, sheet: Sheet, assignments: Iterable[str]) -> dic
 
     A number alone, as in "Assignment 3", gives way to where the instructor has sent any grades.
     """
-    filled, found = _filled(record, sheet), {}
+    filled, found = last_filled(record, sheet), {}
     for name in assignments:
         if column := column_for(sheet, name, _titles_of(record, name)):
             usual = filled.get(chapter_of(name))
-            if _topic(column.title) or usual == column or not (usual or column in filled.values()):
+            if (
+                topic_of(column.title)
+                or usual == column
+                or not (usual or column in filled.values())
+            ):
                 found[name] = column
     return found
-
-
-def columns_to_read(
-    record: Record, sheet: Sheet, assignments: Collection[str], own: Mapping[str, Column] = {}
-) -> dict[str, Column]:
-    """These assignments' columns, and that of any other with work from which someone is excused.
-
-    `own` has those that are being filled. Another's is not guessed from its number.
-    """
-    if sheet.lms == MOODLE:
-        return columns_for(record, sheet, assignments)
-    cells = ((c, person.row[c.index]) for c in sheet.columns for person in sheet.people)
-    marked = {column for column, cell in cells if cell.casefold() in (*EXCUSED, NOT_SET)}
-    names = sorted({*assignments, *(each.assignment for each in record.attempts if marked)})
-    filled, named = _filled(record, sheet), columns_for(record, sheet, {*names} - {*own})
-    found = {n: column for n, column in named.items() if n in assignments or _topic(column.title)}
-    found |= {name: filled[chapter_of(name)] for name in names if chapter_of(name) in filled}
-    found |= own
-
-    def is_its_own(name: str) -> bool:
-        if name not in assignments and marked.isdisjoint([found[name], named.get(name)]):
-            return False
-        rivals = [n for n in (own if name in assignments else found) if found[n] == found[name]]
-        firsts = {each: record.schedule(each).resit_of or chapter_of(each) for each in rivals}
-        sharers = (other for other, first in firsts.items() if first != chapter_of(name))
-        return name in own or all(_are_apart(record, name, other) for other in sharers)
-
-    return {
-        name: column
-        for name, column in found.items()
-        if is_its_own(name) and column != found.get(record.schedule(name).resit_of)
-    }
 
 
 def keep_column(record: Record, sheet: Sheet, assignment: str, column: Column) -> None:
     """Note that a column is this assignment's and no other's. It needs `record.writing`."""
     own = record.schedule(assignment)
-    if sheet.lms == MOODLE or _filled(record, sheet).get(own.assignment) == column:
+    if sheet.lms == MOODLE or last_filled(record, sheet).get(own.assignment) == column:
         return
-    for each in (s for s in record.schedules if not _are_apart(record, assignment, s.assignment)):
-        others = (name for name in each.columns if column not in _called(sheet, name))
+    for each in (s for s in record.schedules if not are_apart(record, assignment, s.assignment)):
+        others = (name for name in each.columns if column not in columns_called(sheet, name))
         record.schedules.put(replace(each, columns=tuple(others)))
     # A header also has an id, points or a weight, which differ from file to file.
-    name = column.header if _called(sheet, column.title)[1:] else column.title
-    if own.columns or not (topic := _topic(assignment)) or topic != _topic(column.title):
+    name = column.header if columns_called(sheet, column.title)[1:] else column.title
+    if own.columns or not (topic := topic_of(assignment)) or topic != topic_of(column.title):
         record.schedules.put(replace(own, columns=(name, *record.schedule(assignment).columns)))
 
 
-def excusals_in(
-    record: Record, sheet: Sheet, assignment: str, column: Column
-) -> Iterator[tuple[str, set[str]]]:
-    """For each row: who excuses it, if anyone, and whose excusals this file shows to be misread.
-
-    Where a student has not been assigned `column`, another that the assignment has filled speaks.
-    """
-
-    def maker(person: Person, column: Column) -> str:
-        cell = person.row[column.index].casefold()
-        return sheet.lms if cell in EXCUSED else UNASSIGNED * (cell == NOT_SET)
-
-    filled = [c for name in record.schedule(assignment).columns for c in _called(sheet, name)]
-    named = columns_for(record, sheet, [assignment]).get(assignment, column)
-    was_guess = named not in (column, *filled) and not _topic(named.title)
-    for person in sheet.people:
-        makers = [maker(person, c) for c in (column, *filled, column if was_guess else named)]
-        first = next((each for each in makers if each != UNASSIGNED), UNASSIGNED)
-        by = sheet.lms if makers[-1] == sheet.lms else first
-        yield by, {maker(person, named) * was_guess, *{UNASSIGNED}.intersection(makers)} - {by}
-
-
-def _filled(record: Record, sheet: Sheet) -> dict[str, Column]:
+def last_filled(record: Record, sheet: Sheet) -> dict[str, Column]:
     """By chapter: the column that it is noted to have filled last, if the file has it."""
-    found = {s.assignment: _called(sheet, s.columns[0]) for s in record.schedules if s.columns}
+    found = {
+        s.assignment: columns_called(sheet, s.columns[0]) for s in record.schedules if s.columns
+    }
     return {chapter: columns[0] for chapter, columns in found.items() if len(columns) == 1}
 
 
-def _are_apart(record: Record, one: str, other: str) -> bool:
+def are_apart(record: Record, one: str, other: str) -> bool:
     """Whether these are exams with no student in common, which may then share a column."""
     ours, theirs = ({seat.student for seat in record.seats.under(name)} for name in (one, other))
     return bool(ours and theirs) and ours.isdisjoint(theirs)
@@ -139,11 +88,11 @@ def column_for(sheet: Sheet, assignment: str, titles: set[str]) -> Column | None
     if sheet.lms == MOODLE:
         return sheet.columns[0]
 
-    topics = {_topic(known) for known in (assignment, *titles)}
+    topics = {topic_of(known) for known in (assignment, *titles)}
     chapter = words_in(assignment)[0].lstrip("0")
 
     def fits(title: str) -> bool:
-        if topic := _topic(title):
+        if topic := topic_of(title):
             return topic in topics
         return [word.lstrip("0") for word in words_in(title)] == ["assignment", chapter]
 
@@ -152,7 +101,7 @@ def column_for(sheet: Sheet, assignment: str, titles: set[str]) -> Column | None
     return found[0] if len(found) == 1 else None
 
 
-def _topic(title: str) -> frozenset[str]:
+def topic_of(title: str) -> frozenset[str]:
     """What a title is about. The number in "Quiz 2" is part of that; the one in "HW 2" is not."""
     words = words_in(title)
     return frozenset(
@@ -164,12 +113,12 @@ def _topic(title: str) -> frozenset[str]:
 
 def column_called(sheet: Sheet, name: str) -> Column:
     """The column that the instructor named, by its whole header or by its title."""
-    if len(found := _called(sheet, name)) != 1:
+    if len(found := columns_called(sheet, name)) != 1:
         raise NoColumn(f'No one column is called "{name}"', sheet)
     return found[0]
 
 
-def _called(sheet: Sheet, name: str) -> list[Column]:
+def columns_called(sheet: Sheet, name: str) -> list[Column]:
     wanted = name.strip().casefold()
     return [c for c in sheet.columns if wanted in (c.header.casefold(), c.title.casefold())]
 
