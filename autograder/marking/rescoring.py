@@ -81,18 +81,34 @@ def following_source(
 
     An item or a whole rubric that has gone from there stays while anyone has it, so that a slip in
     editing a notebook costs nobody points. When only the question's points change, its items change
-    in proportion, unless those in source/ are changed to add up, or all by the same factor as the
-    question: before, at once or afterwards.
+    in proportion, unless those in source/ are changed to add up, to have a top level of those
+    points, or all by the same factor as the question: before, at once or afterwards.
     """
     if in_use and not source:
         return list(items)
     known = [item.in_source for item in items if item.in_source]
     is_reweighted = sorted(was["points"] for was in known) != sorted(i.points for i in source)
     is_uneven = any(is_reweighted or item.is_uneven for item in items)
+    if known != list(map(asdict, source)):
+        items = _merged(question, items, source, max_points, in_use)
     if is_uneven and math.isclose(sum(max(item.points, 0) for item in source), max_points):
-        items, is_uneven = [replace(item, out_of=max_points) for item in items], False
-    if known == list(map(asdict, source)):
-        return _refitted([replace(item, is_uneven=is_uneven) for item in items], max_points)
+        return [replace(item, out_of=max_points, meant_for=0, is_uneven=False) for item in items]
+    # Items that source/ has rewritten for these points are not scaled to them again.
+    given = [item for item in items if item.in_source and item.points]
+    top = max(given, key=lambda item: abs(item.points), default=None)
+    is_top_level = top and top.meant_for and abs(top.points) == max_points
+    if is_top_level or all(math.isclose(i.meant_for or i.out_of, max_points) for i in given):
+        items = [replace(i, out_of=max_points, meant_for=0) if i in given else i for i in items]
+    return [replace(item, is_uneven=is_uneven and not is_top_level) for item in items]
+
+
+def _merged(
+    question: Question,
+    items: Sequence[Item],
+    source: Sequence[RubricItem],
+    max_points: float,
+    in_use: Collection[int],
+) -> list[Item]:
     matches, found = _matches(source, items), []
     for item in items:
         if item.id in matches:
@@ -114,17 +130,7 @@ def following_source(
             found.append(
                 Item(*question, 0, **new, out_of=max_points, position=place, in_source=new)
             )
-    found.sort(key=lambda item: item.position)
-    return _refitted([replace(item, is_uneven=is_uneven) for item in found], max_points)
-
-
-def _refitted(items: list[Item], max_points: float) -> list[Item]:
-    """Items that source/ had already rewritten for these points are not scaled to them again."""
-    given = [item for item in items if item.in_source and item.points]
-    is_top_level = any(i.meant_for and abs(i.points) == max_points > i.out_of for i in given)
-    if is_top_level or all(math.isclose(i.meant_for or i.out_of, max_points) for i in given):
-        return [replace(i, out_of=max_points, meant_for=0) if i in given else i for i in items]
-    return items
+    return sorted(found, key=lambda item: item.position)
 
 
 def _matches(source: Sequence[RubricItem], items: Sequence[Item]) -> dict[int, int]:

@@ -109,6 +109,26 @@ def test_items_that_are_rewritten_ahead_of_the_points_are_scaled_once(before, af
     assert [2 * item.worth(3) for item in items] == worth
 
 
+@pytest.mark.parametrize("order", ["items first", "at once", "points first"])
+@pytest.mark.parametrize(
+    ("before", "after", "most"),
+    [
+        ([1, 2], [2, 4], 6),
+        ([-1, -2], [-2, -4], 6),
+        ([3, 2, 1], [6, 4, 2], 6),
+        ([3, 2, 1], [4, 2, 1], 4),
+        ([3, 1, 0.5], [2, 1, 0.5], 2),
+    ],
+)
+def test_a_rewritten_rubric_stands_in_any_order_and_is_scaled_next_time(before, after, most, order):
+    first = {"items first": (after, 3), "at once": (after, most), "points first": (before, most)}
+    items = []
+    for points, max_points in ((before, 3), first[order], (after, most), (after, 2 * most)):
+        source = [replace(item, points=p) for item, p in zip((COUNT, CAUSE, NEW), points)]
+        follow_source(items, source, max_points, ())
+    assert [item.worth(most) for item in items] == after
+
+
 def test_a_change_on_the_page_is_scaled_back_with_its_question(items):
     follow_source(items, [COUNT, CAUSE], 6, ())
     items[0] = replace(items[0], points=1.5, out_of=6)
