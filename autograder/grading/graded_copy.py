@@ -21,6 +21,7 @@ PLAIN_TEX = """
     tilde log ln exp min max text mathrm mathbf mathbb mathcal quad
 """
 HARMLESS = {f"\\{command}" for command in PLAIN_TEX.split()}
+ONLY_SHOWN = "# The locked cell above, as it was handed in. This copy was not run.\n"
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 PLAIN_NAME = re.compile(r"[\w.-]{1,100}", re.A)
 BASE64 = re.compile(r"[A-Za-z0-9+/=\n]+")
@@ -40,7 +41,7 @@ def render(
         if item.cell and item.cell.kind == "code":
             cell |= {
                 "cell_type": "code",
-                "source": item.source,
+                "source": ONLY_SHOWN * item.is_only_shown + item.source,
                 "execution_count": None,
                 "outputs": [],
             }

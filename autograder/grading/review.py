@@ -83,7 +83,9 @@ def send_doubts_to_review(
         else:
             # If it was already found wrong, a later change of wording cannot be why.
             is_settled = last and last.points not in (None, last.max_points) and not was_guess
-            cause = _for_want(_lack_behind(test, notebook, run))
+            cause = _for_want(_lack_behind(test, run))
+            if not cause and run.as_typed and (twin := run.as_typed.tests().get(test.slot)):
+                cause = _for_want(_lack_behind(twin, run.as_typed))
             cause = cause or _cause(exercise, test, None if is_settled else doubt, is_shown, run)
             cause = cause or _worked_there(test, is_shown, notebook, run)
         if exercise.answer:
@@ -222,7 +224,7 @@ def _lack_behind_blank(answer: Slot, run: NotebookRun) -> str | None:
     return None
 
 
-def _lack_behind(test: AlignedCell, notebook: AlignedNotebook, run: NotebookRun) -> str | None:
+def _lack_behind(test: AlignedCell, run: NotebookRun) -> str | None:
     """What the grader lacked for the test, or for a statement on which that depends."""
     outcome = run.outcomes[test]
     error = outcome.raised or outcome.error
@@ -231,14 +233,14 @@ def _lack_behind(test: AlignedCell, notebook: AlignedNotebook, run: NotebookRun)
     if lack := error and lack_behind(error.name, error.text):
         return lack
     unsure = {name: lack for o in run.outcomes.values() for name, lack in o.unsure.items()}
-    needed = needed_by(test.code, (item.code for item in notebook.cells)) if unsure else set()
+    code = [item.code for item in run.outcomes]
+    needed = needed_by(test.code, code) if unsure else set()
     if error and error.name == "NameError":
         needed.add("")
-    # A stopped `model.fit()` binds nothing. But a test that is stopped too has a cause of its own.
+    # An unfinished `model.fit()` binds nothing. But a test that is stopped has a cause of its own.
     for item in takewhile(lambda item: item is not test, run.outcomes):
         above, is_test = run.outcomes[item], item.slot and item.slot.role is Role.TEST
-        if above.unrun and not is_test and not (error and error.is_stop):
-            code = [each.code for each in notebook.cells]
+        if above.unrun and "" in above.unsure and not is_test and not (error and error.is_stop):
             objects = needed_by(above.unrun, code) & values_in(code)
             unsure |= dict.fromkeys(objects, above.unsure[""])
     return next((lack for name, lack in unsure.items() if name in needed), None)

@@ -48,6 +48,8 @@ class NotebookRun:
     """Tests that did better at a second turn, and the cell that had to run first."""
     better_if_altered: set[AlignedCell] = field(default_factory=set)
     """Tests that did better only with the student's values in place of a locked cell's."""
+    as_typed: "NotebookRun | None" = None
+    """The run of the student's cells as they stand, if one was needed."""
 
     def __call__(self, notebook: AlignedNotebook) -> None:
         """Fill in `outcomes`. A repair is a guess, so it may not cost a point.
@@ -55,7 +57,7 @@ class NotebookRun:
         Work that loses one also runs without its edits to locked cells, and as it was typed.
         """
         self._run(notebook.master, notebook.cells)
-        tests, tried = self._tests(), [[item.code for item in self.outcomes]]
+        tests, tried = self.tests(), [[item.code for item in self.outcomes]]
         for cells in ([c for c in notebook.cells if not c.is_variant], notebook.as_typed):
             lost = {slot for slot, test in tests.items() if self._shortfall(test)}
             code = [item.code for item in cells if item.code]
@@ -63,7 +65,8 @@ class NotebookRun:
                 tried.append(code)
                 again = replace(self, outcomes={}, passed_after={})
                 again._run(notebook.master, cells)
-                for slot, twin in again._tests().items():
+                self.as_typed = again if cells is notebook.as_typed else None
+                for slot, twin in again.tests().items():
                     if again._shortfall(twin) >= self._shortfall(tests[slot]):
                         continue
                     if cells is notebook.as_typed and any(item.alters for item in cells):
@@ -89,7 +92,8 @@ class NotebookRun:
         errors = (o.error for item, o in self.outcomes.items() if item.cell and item.slot is answer)
         return next(errors, None) if answer else None
 
-    def _tests(self) -> dict[Slot, AlignedCell]:
+    def tests(self) -> dict[Slot, AlignedCell]:
+        """The tests that ran."""
         return {c.slot: c for c in self.outcomes if c.slot and c.slot.role is Role.TEST}
 
     def _shortfall(self, test: AlignedCell, outcome: CellOutcome | None = None) -> float:

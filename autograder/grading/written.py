@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from autograder.files import digest_of
@@ -11,7 +11,7 @@ from autograder.notebooks.cells import is_signature
 from autograder.notebooks.digests import cells_of, content_digest
 from autograder.notebooks.master import Role
 from autograder.notebooks.names import names_in, statements, without_magics
-from autograder.rules.results import Elsewhere, NotebookResult, answer_digest
+from autograder.rules.results import Elsewhere, ExerciseResult, NotebookResult, answer_digest
 from autograder.sandbox.replies import plain
 
 IN_NOTEBOOK = "another cell of the notebook"
@@ -33,13 +33,15 @@ def refer_written_answers(
         _add_code_behind(result, notebook, files)
     blank = []
     for exercise in (exercise for exercise in result.exercises if exercise.manual):
+        beside = _added_beside(notebook, exercise) if notebook else []
+        cells = [Elsewhere(IN_NOTEBOOK, None, plain(c.source)[:SHOWN_CHARACTERS]) for c in beside]
         if exercise.attempted:  # It may say "see working.png".
             named = {n: path for n, path in files.items() if path.name in exercise.answer}
-            beside = _added_beside(notebook, exercise.answer_cell) if notebook else ()
-            exercise.elsewhere = [*places_among(named), *beside][:SHOWN_PLACES]
+            exercise.elsewhere = [*places_among(named), *cells][:SHOWN_PLACES]
         else:
             named = {}
-            places = [*places_among(files), *(_in_cells(notebook) if notebook else ())]
+            others = (c for c in notebook.cells if c not in beside) if notebook else ()
+            places = [*places_among(files), *cells, *dict.fromkeys(_in_cells(others))]
             exercise.points, exercise.elsewhere = None, places[:SHOWN_PLACES]
             exercise.message = f"{exercise.name} is blank, and is graded by hand."
             blank += [exercise] if places else []
@@ -88,6 +90,7 @@ def _add_code_behind(
     written = (c for c in code if c.cell and not _is_given(c))
     running = [with_definitions(item) for item in written if not _only_defines(item.code)]
     modules = sorted(digest_of({"": path}) for path in files.values() if path.suffix == ".py")
+    edits = [item.source.strip() for item in notebook.cells if item.is_only_shown]
     in_code = {slot.released.grade_id for slot in notebook.master.answers if slot.is_code}
     for cell, exercise in {each.answer_cell: each for each in result.exercises}.items():
         if cell and cell in in_code and (exercise.answer or exercise.review):
@@ -95,7 +98,7 @@ def _add_code_behind(
             needed = with_definitions(*(c for c in code if exercise.answer in ("", c.source)))
             needed = needed.union(*(cells for cells in running if cells & needed))
             own = (c for c in code if c in needed and c.cell and c.source != exercise.answer)
-            if behind := [item.source.strip() for item in own] + modules:
+            if behind := [item.source.strip() for item in own] + modules + edits:
                 result.answers[cell] = answer_digest(f"{result.answers[cell]}{behind}")
 
 
@@ -126,22 +129,28 @@ def _notes(notebook: AlignedNotebook) -> Iterator[str]:
             yield answer_digest(f"{item.source.strip()}{item.cell.attachments}")
 
 
-def _added_beside(notebook: AlignedNotebook, answer: str | None) -> Iterator[Elsewhere]:
-    """Text that the student added between the last exercise and the next, and code next to it."""
-    cells = notebook.cells
+def _added_beside(notebook: AlignedNotebook, exercise: ExerciseResult) -> list[AlignedCell]:
+    """The student's cells to show with an answer. A blank's notes are found by `_in_cells`."""
+    cells, found = notebook.cells, []
+    own = [c for c in cells if c.cell and not c.slot and (c.is_only_shown or not c.typed_in)]
+    code = [c for c in own if c.cell and c.cell.kind == "code"]
     ends = [i for i, c in enumerate(cells) if c.slot and c.slot.role in (Role.ANSWER, Role.TEST)]
     for before, place, after in zip([-1, *ends], ends, [*ends[1:], len(cells)]):
-        if (slot := cells[place].slot) and slot.released.grade_id == answer and not slot.is_code:
+        if (slot := cells[place].slot) and slot.released.grade_id == exercise.answer_cell:
+            if slot.is_code:  # Its output lacks their edits, and a blank may be answered anywhere.
+                return [c for c in code if c.is_only_shown or not exercise.attempted]
+            # Text between the last exercise and the next, and code with no given cell between.
             for index, item in enumerate(cells[before + 1 : after], before + 1):
                 between = cells[min(index, place) + 1 : max(index, place)]
-                is_next = not item.typed_in and not any(other.slot for other in between)
-                if item.cell and not item.slot and (is_next or item.cell.kind != "code"):
-                    yield Elsewhere(IN_NOTEBOOK, None, plain(item.source)[:SHOWN_CHARACTERS])
+                is_next = all(other.slot in (None, item.typed_in) for other in between)
+                if is_next if item in code else item in own and exercise.attempted:
+                    found.append(item)
+    return found
 
 
-def _in_cells(notebook: AlignedNotebook) -> Iterator[Elsewhere]:
+def _in_cells(cells: Iterable[AlignedCell]) -> Iterator[Elsewhere]:
     """Text cells that the student added, and the sentences in their comments and strings."""
-    for item in notebook.cells:
+    for item in cells:
         if not item.cell or (item.slot and item.slot.points is not None):
             continue
         given = item.slot or item.typed_in

@@ -9,7 +9,7 @@ from itertools import takewhile
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.doubts import Doubt, doubts_about
 from autograder.notebooks.identify import identify
-from autograder.notebooks.locked_edits import edit_of
+from autograder.notebooks.locked_edits import edit_of, own_version
 from autograder.notebooks.master import Master, Role, Slot
 from autograder.notebooks.matching import Matching
 from autograder.notebooks.moved_imports import migrate_imports
@@ -35,6 +35,8 @@ class AlignedCell:
     """For the student's code from a locked cell, or given code from a stub: that cell."""
     alters: bool = False
     """Whether it is the student's code from a locked cell, and may change that cell's values."""
+    is_only_shown: bool = False
+    """Whether it is the student's whole version of the locked cell above, which does not run."""
 
     @property
     def source(self) -> str:
@@ -90,6 +92,9 @@ def align(master: Master, cells: list[Cell]) -> AlignedNotebook:
         if cell.reads_as(slot.released) or cell.is_as_released or not cell.ran_cleanly
     }
     doubts, as_typed = doubts_about(matching), _as_typed(matching, cells, placed)
+    for index, item in reversed(list(enumerate(placed, start=1))):
+        if item.slot and (whole := own_version(item.slot, matching.found.get(item.slot))):
+            placed.insert(index, AlignedCell(None, whole, typed_in=item.slot, is_only_shown=True))
     return AlignedNotebook(master, placed, answers, repairs, doubts, passed, ran, as_typed)
 
 
@@ -100,9 +105,9 @@ def _as_typed(
     # Not every step can be repeated, so one version of an edited locked cell runs, and not both.
     spare = set()
     for slot, cell in matching.found.items():
-        if (edit := edit_of(slot, cell)).is_partial:
+        if whole := own_version(slot, cell):
             spare.add(original := AlignedCell(slot, None))
-            own = AlignedCell(None, Cell("code", cell.source), typed_in=slot, alters=edit.alters)
+            own = AlignedCell(None, whole, typed_in=slot, alters=edit_of(slot, cell).alters)
             given[cell] = [own, original]
     typed = [item for cell in cells for item in given.get(cell) or [AlignedCell(None, cell)]]
     _choose_code(matching.master, typed)
@@ -128,7 +133,7 @@ def _cells_for(slot: Slot, matching: Matching) -> list[AlignedCell]:
         edited = own and own.source != slot.source and own.kind == slot.released.kind
         return [AlignedCell(slot, own if edited else None)]
     edit = edit_of(slot, own)
-    alters = edit.alters and not edit.is_partial
+    alters = edit.alters and slot.role is Role.TEST
     above, below = (
         [AlignedCell(None, Cell("code", source), typed_in=slot, alters=alters)] * bool(source)
         for source in (edit.above, edit.below)

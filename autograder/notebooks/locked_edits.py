@@ -16,30 +16,40 @@ ByCode = dict[str, list[ast.stmt]]
 
 @dataclass(frozen=True)
 class LockedEdit:
-    """The student's code, to be run on either side of the assignment's own cell."""
+    """The student's code, to be run on either side of the assignment's own cell.
+
+    The cutting is a guess, so nothing may rest on it alone: see `own_version`.
+    """
 
     above: str = ""
     below: str = ""
-    is_partial: bool = False
-    """Whether the two, with the assignment's cell, may not do all that the student's cell does."""
     alters: bool = False
     """Their version may leave other values behind than the assignment's own cell gives."""
 
 
+def own_version(slot: Slot, cell: Cell | None) -> Cell | None:
+    """A given cell of code whole, if the student has edited it. An earlier release's is no edit."""
+    if not (
+        cell and cell.text and cell.kind == "code" and slot.is_code and slot.role is Role.LOCKED
+    ):
+        return None
+    return (
+        None if cell.reads_as(slot.released) or cell.is_as_released else Cell("code", cell.source)
+    )
+
+
 def edit_of(slot: Slot, cell: Cell | None) -> LockedEdit:
-    """The student's edit. It is empty if the cell has only lost lines or gained comments."""
+    """What the student added to a given cell or a test, or what an earlier release had more."""
     if slot.role not in (Role.LOCKED, Role.TEST) or not slot.is_code:
         return LockedEdit()
     if not cell or cell.kind != "code" or cell.source == slot.released.source:
         return LockedEdit()
-    if _is_all_given(cell.source, f"{slot.released.source}\n{slot.source}"):
-        return LockedEdit()
     if cell.is_as_released and (slot.role is Role.TEST or slot.is_picture):
         return LockedEdit()
     if slot.role is Role.LOCKED:
-        edit = _additions(cell.source, slot.released.source)
-        # An earlier release's cell is no edit, but the answers may count on its other names.
-        return LockedEdit(edit.above, edit.below) if cell.is_as_released else edit
+        return _additions(cell.source, slot.released.source)
+    if _is_all_given(cell.source, f"{slot.released.source}\n{slot.source}"):
+        return LockedEdit()
     given, typed = _statements(slot.released.source), _statements(cell.source)
     tests = [s for code in typed if code in given and not IMPORT.match(code) for s in typed[code]]
     alone = [s for s in tests if len(statements(lines_of(cell.source, s))) == 1]  # On its lines.
@@ -50,8 +60,8 @@ def edit_of(slot: Slot, cell: Cell | None) -> LockedEdit:
 def _additions(source: str, released: str) -> LockedEdit:
     """A step of training must not run twice, so no version of the given code is among them."""
     if not names_in(released).is_python:
-        return LockedEdit(is_partial=True, alters=True)
-    source, has_magic = CELL_MAGIC.subn("", source)
+        return LockedEdit(alters=True)
+    source = CELL_MAGIC.sub("", source)
     given, typed = _statements(CELL_MAGIC.sub("", released)), _statements(source)
     gone = [code for code in given if code not in typed and not IMPORT.match(code)]
     subjects = {name for code in gone for name in SUBJECT.findall(code)}
@@ -60,14 +70,16 @@ def _additions(source: str, released: str) -> LockedEdit:
         names = names_in(code)  # It may be `fit(9)` or `history = fit(5)`, in place of `fit(5)`.
         if not names.functions and (not names.bound or names.used & subjects):
             rivals.add(code)
-    cut, own = list[ast.stmt](), list[ast.stmt]()
-    for code in typed.keys() - {"None"}:  # That stands for any magic.
-        if not IMPORT.match(code):
-            (cut if code in given or code in rivals else own).extend(typed[code])
-    lines = [statement.lineno for statement in cut] or [0]
-    is_moved = any(min(lines) <= statement.lineno <= max(lines) for statement in own)
-    is_partial = bool(rivals or given.keys() - typed.keys() or is_moved or has_magic)
-    return LockedEdit(*_around(source, cut, released), is_partial, alters=bool(rivals or gone))
+    versions = (given.keys() | rivals) - {"None"}  # That stands for any magic.
+    cut = [s for code in typed if code in versions and not IMPORT.match(code) for s in typed[code]]
+    rest = iter(_in_order(typed))
+    is_kept = all(code in rest for code in _in_order(given) if not IMPORT.match(code))
+    return LockedEdit(*_around(source, cut, released), alters=bool(rivals) or not is_kept)
+
+
+def _in_order(cell: ByCode) -> list[str]:
+    places = ((s.lineno, s.col_offset, code) for code in cell for s in cell[code])
+    return [code for *_, code in sorted(places)]
 
 
 def _overwriting(typed: ByCode, given: ByCode) -> set[str]:

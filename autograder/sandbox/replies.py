@@ -74,7 +74,7 @@ class CellOutcome:
     unsure: dict[str, str] = field(default_factory=dict)
     """Names that a kernel may have given other values, each with what the grader lacked."""
     unrun: str = ""
-    """The cell's code from the statement at which the grader stopped it."""
+    """The cell's statements that did not finish, since the grader stopped them or had a lack."""
 
     def add(self, reply: dict[str, Any]) -> None:
         """Take in the reply to some statements."""
@@ -88,6 +88,7 @@ class CellOutcome:
         self.libraries |= libraries_in(reply)
         if isinstance(unsure := reply.get("unsure"), dict):
             self.unsure |= {name: plain(lack)[:200] for name, lack in islice(unsure.items(), 1000)}
+        self.unrun += plain(reply.get("unrun", ""))
         if "error" in reply:
             self.went_on = bool(reply.get("went_on"))
             error = reply["error"] if isinstance(reply["error"], dict) else {}

@@ -3,11 +3,13 @@
 from contextlib import closing
 
 import pytest
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.preprocessors import ComputeChecksums
 
 from autograder.grading.grade_files import grade_files
+from autograder.grading.graded_copy import render
 from autograder.limits import Limits
+from autograder.notebooks.align import align
 from autograder.notebooks.assignment import Assignment
 from autograder.notebooks.master import Master
 from autograder.notebooks.recognise import Recogniser
@@ -15,6 +17,7 @@ from autograder.rules.results import Result
 from autograder.sandbox.launch import Sandbox
 from tests.grading.support import (
     Paper,
+    cells_of,
     labelled,
     master_of,
     needs_sandbox,
@@ -117,6 +120,58 @@ def test_given_code_runs_once_however_its_cell_was_edited(grade, given, typed, i
         assert grade(source, paper).exercises[0].points == points
 
 
+SEEDED = "import random\nrandom.seed(0)\nn = random.random()"
+STEPS = "xs = [1]\nxs.append(2)\nxs.reverse()"
+
+
+@pytest.mark.parametrize(
+    ("given", "typed", "answer", "points"),
+    [
+        ("import copy", "import copy\nfrom copy import copy", "copy(1)", 1),
+        ("from math import exp", "from math import exp\ndef exp():\n    return 1", "exp()", 1),
+        (SEEDED, f"{SEEDED}\nrandom.seed(0)", "random.random() / n", 1),
+        (SEEDED, f"{SEEDED}\nprint(n)", "random.random() / n", 0),
+        ("n = 2", "n = int(open('/content/n.txt').read())\nn -= 1", "n", REVIEW),
+        ("n = 2", "n = 2\nm = open('/content/m.txt').read()", "n", 0),
+        (STEPS, "xs = [1]\nxs.append(2)", "xs[0]", REVIEW),
+        (STEPS, "xs = [1]\nxs.reverse()\nxs.append(2)", "xs[0]", REVIEW),
+    ],
+)
+def test_an_edited_locked_cell_also_runs_as_it_was_typed(grade, given, typed, answer, points):
+    source = exercise("assert x == 1", labelled("setup", given, locked=True))
+    paper = answering(source, f"x = {answer}").set("setup", typed)
+    assert grade(source, paper).exercises[0].points == points
+
+
+@pytest.mark.parametrize("kind", ["task", "code", "words"])
+def test_an_edited_locked_cell_is_shown_whole_and_is_part_of_a_mark(grade, kind):
+    question = {
+        "task": labelled("q", "Clean it.", new_markdown_cell, 2, task=True, locked=True),
+        "code": labelled("q", "print(xs)", points=2, solution=True),
+        "words": labelled("q", "Model.", new_markdown_cell, 2, solution=True),
+    }
+    source = notebook_of(labelled("load", "xs = [1, 999]", locked=True), question[kind])
+    digests = set()
+    for edit in ("", "\nxs = xs[:1]", "\nxs = xs[1:]"):
+        paper = Paper(released(source)).wrap("load", after=edit)
+        result = grade(source, paper if kind == "task" else paper.set("q", "xs"))
+        digests.add(result.notebooks[0].answers["q"])
+    assert len(digests) == 3
+    typed, notebook = paper["load"].source, align(master_of(source), cells_of(paper))
+    assert render(notebook.master, notebook.cells, {}, [])["cells"][1]["source"].endswith(typed)
+    assert [place.text for place in result.exercises[0].elsewhere] == [typed] * (kind != "task")
+
+
+@pytest.mark.parametrize("new", [new_markdown_cell, new_code_cell])
+def test_code_below_a_blank_is_shown_and_is_part_of_its_mark(grade, new):
+    model = "def half(n):\n    ### BEGIN SOLUTION\n    return n // 2\n    ### END SOLUTION"
+    source = notebook_of(labelled("q", model, new, 2, solution=True), new_markdown_cell("End."))
+    blank = Paper(released(source))
+    empty, worked = (grade(source, p) for p in (blank, Paper(blank.notebook).add("9 // 2", "q")))
+    assert [[e.text for e in r.exercises[0].elsewhere] for r in (empty, worked)] == [[], ["9 // 2"]]
+    assert empty.notebooks[0].answers != worked.notebooks[0].answers
+
+
 def test_an_answer_may_use_a_name_that_an_earlier_release_gave(grade):
     source = exercise("assert x == 2", labelled("load", "rows = list('ab')", locked=True))
     paper = answering(source, "x = len(data)").set("load", "data = list('ab')")
@@ -140,6 +195,21 @@ def test_a_stopped_cell_casts_doubt_on_the_objects_that_it_uses(grade, stopped, 
     source = exercise(test, labelled("setup", MODEL, locked=True))
     paper = answering(source, "x = Model()").add(stopped, "x")
     assert grade(source, paper, cell_seconds=0.9).exercises[0].points == points
+
+
+@pytest.mark.parametrize(
+    ("training", "points"),
+    [
+        ("for _ in bar(range(3)):\n    x.fit()", REVIEW),
+        ("def train():\n    for _ in bar(range(3)):\n        x.fit()\ntrain()", REVIEW),
+        ("for _ in bar(range(3)):\n    Model().fit()", 0),
+    ],
+)
+def test_so_does_a_statement_that_lacks_a_library(grade, training, points):
+    setup = labelled("setup", f"{MODEL}\n    __call__ = fit", locked=True)
+    source = exercise("assert x.score", setup)
+    paper = answering(source, "x = Model()").add(f"from absent import bar\n{training}", "x")
+    assert grade(source, paper).exercises[0].points == points
 
 
 @pytest.mark.parametrize(

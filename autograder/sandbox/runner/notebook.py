@@ -157,6 +157,7 @@ class Notebook:
                     whole_cell = request["source"].lstrip().startswith("%%")
                     text = request["source"] if whole_cell else ast.unparse(statement)
                     self._doubt(self._lack, {"", *self._affected_by(text)})
+                    self._reply["unrun"] = f"{self._reply.get('unrun', '')}{text}\n"
         if first_error:
             raise first_error
         return value
@@ -206,7 +207,7 @@ class Notebook:
         self._reply.setdefault("unsure", {}).update(dict.fromkeys(sorted(names), lack))
 
     def _affected_by(self, source: str) -> set[str]:
-        """The names that some code binds, and those of the objects that it may change."""
+        """The names that some code binds, and the objects that it names, imported ones too."""
         names = names_in(source)
         values = {name: self.namespace[name] for name in names.used & self.namespace.keys()}
         mutable = {n for n, v in values.items() if not (callable(v) or isinstance(v, ModuleType))}
