@@ -11,13 +11,8 @@ from autograder.export.overwriting import Cell, Cells, has_grade, replace_export
 from autograder.export.request import Request
 from autograder.export.summaries import about, exceptions, totals_of
 from autograder.intake.class_list import Rows, is_worksheet_for, taking_in
-from autograder.intake.columns import (
-    NoColumn,
-    column_called,
-    columns_for,
-    keep_column,
-)
-from autograder.intake.excusals import columns_to_read
+from autograder.intake.columns import NoColumn, column_called, columns_for
+from autograder.intake.excusals import columns_to_read, keep_column
 from autograder.intake.identity import ROW_SYSTEMS
 from autograder.intake.people import is_linked
 from autograder.intake.sheet import Column, Person, Sheet, find_sheet, read_sheet

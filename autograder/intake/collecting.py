@@ -153,6 +153,9 @@ def collect_download(
             mistakes.refuse_other_term(record, origin, sent)
         placed = [place(record, assignment, o, u, zone) for o, u in zip(owners, uploads)]
         find_groups(record)
+        if sheet and not anyway:
+            new = [record.attempts[each.id] for each in placed if each.id > last_attempt]
+            mistakes.refuse_old_worksheet(sheet, rows, new)
         said[:0] = said_of(owners, senders)  # A row says more of them, and so comes last.
         said += (replace(each, id=a.id, added=a.added) for each, a in zip(sent, placed))
         event = note_event(record, assignment, origin, said, sheet)

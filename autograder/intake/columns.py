@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from autograder.edition import chapter_of
 from autograder.errors import Refusal
 from autograder.intake.sheet import Column, Sheet
 from autograder.intake.uploads import MOODLE
@@ -31,45 +30,31 @@ def columns_for(record: Record, sheet: Sheet, assignments: Iterable[str]) -> dic
 
     A number alone, as in "Assignment 3", gives way to where the instructor has sent any grades.
     """
-    filled, found = last_filled(record, sheet), {}
+    taken = {c for each in record.schedules for c in filled_by(record, sheet, each.assignment)}
+    found = {}
     for name in assignments:
         if column := column_for(sheet, name, _titles_of(record, name)):
-            usual = filled.get(chapter_of(name))
-            if (
-                topic_of(column.title)
-                or usual == column
-                or not (usual or column in filled.values())
-            ):
+            own = filled_by(record, sheet, name)
+            if topic_of(column.title) or column in own or not (own or column in taken):
                 found[name] = column
     return found
 
 
-def keep_column(record: Record, sheet: Sheet, assignment: str, column: Column) -> None:
-    """Note that a column is this assignment's and no other's. It needs `record.writing`."""
-    own = record.schedule(assignment)
-    if sheet.lms == MOODLE or last_filled(record, sheet).get(own.assignment) == column:
-        return
-    for each in (s for s in record.schedules if not are_apart(record, assignment, s.assignment)):
-        others = (name for name in each.columns if column not in columns_called(sheet, name))
-        record.schedules.put(replace(each, columns=tuple(others)))
+def filled_by(record: Record, sheet: Sheet, assignment: str) -> list[Column]:
+    """The file's columns that an assignment is noted to have filled, the latest first."""
+    found = (_called(sheet, name) for name in record.schedule(assignment).columns)
+    return [columns[0] for columns in found if len(columns) == 1]
+
+
+def note_column(
+    record: Record, sheet: Sheet, assignment: str, column: Column, is_its: bool = True
+) -> None:
+    """Note that an assignment has filled a column, or forget it. It needs `record.writing`."""
+    schedule = record.schedule(assignment)
+    others = [name for name in schedule.columns if column not in _called(sheet, name)]
     # A header also has an id, points or a weight, which differ from file to file.
-    name = column.header if columns_called(sheet, column.title)[1:] else column.title
-    if own.columns or not (topic := topic_of(assignment)) or topic != topic_of(column.title):
-        record.schedules.put(replace(own, columns=(name, *record.schedule(assignment).columns)))
-
-
-def last_filled(record: Record, sheet: Sheet) -> dict[str, Column]:
-    """By chapter: the column that it is noted to have filled last, if the file has it."""
-    found = {
-        s.assignment: columns_called(sheet, s.columns[0]) for s in record.schedules if s.columns
-    }
-    return {chapter: columns[0] for chapter, columns in found.items() if len(columns) == 1}
-
-
-def are_apart(record: Record, one: str, other: str) -> bool:
-    """Whether these are exams with no student in common, which may then share a column."""
-    ours, theirs = ({seat.student for seat in record.seats.under(name)} for name in (one, other))
-    return bool(ours and theirs) and ours.isdisjoint(theirs)
+    name = column.header if _called(sheet, column.title)[1:] else column.title
+    record.schedules.put(replace(schedule, columns=(*[name] * is_its, *others)))
 
 
 def _titles_of(record: Record, assignment: str) -> set[str]:
@@ -113,12 +98,12 @@ def topic_of(title: str) -> frozenset[str]:
 
 def column_called(sheet: Sheet, name: str) -> Column:
     """The column that the instructor named, by its whole header or by its title."""
-    if len(found := columns_called(sheet, name)) != 1:
+    if len(found := _called(sheet, name)) != 1:
         raise NoColumn(f'No one column is called "{name}"', sheet)
     return found[0]
 
 
-def columns_called(sheet: Sheet, name: str) -> list[Column]:
+def _called(sheet: Sheet, name: str) -> list[Column]:
     wanted = name.strip().casefold()
     return [c for c in sheet.columns if wanted in (c.header.casefold(), c.title.casefold())]
 

@@ -405,3 +405,18 @@ def test_a_reopening_is_charged_for_in_no_language(strict, status, expected):
     strict.grade_by_number()
     strict.run("export", "--gradebook", saved(strict.sheet(rows)[1], "09 10:00"))
     assert score(strict) == expected
+
+
+def test_work_that_an_old_worksheet_lacks_does_not_escape_its_penalty(strict):
+    sheet = strict.sheet(moodle_rows(PEOPLE[:2], absent=[11]))
+    saved(sheet[1], "05 18:00")
+    said = strict.run("collect", A, zip_at("09 10:00"), *sheet, fails=True)
+    assert "lacks the hand-in from Ana Ito" in said and not strict.attempts()
+    strict.run("collect", A, zip_at("05 18:30"), *sheet)
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_saving_the_same_files_again_after_the_deadline_costs_nothing(strict, way):
+    give(strict, way, zip_at("05 10:00"), sheet_at(strict, "05 10:00"))
+    give(strict, "together", zip_at("09 10:00"), sheet_at(strict, "09 10:00", 8))
+    assert score(strict) == "18"

@@ -153,24 +153,30 @@ def test_a_column_that_was_named_for_one_assignment_excuses_from_no_other(teache
         assert teacher.exported("--totals")["wchen"]["excused"] == B
 
 
-def test_a_column_for_each_section_excuses_no_one(teacher):
-    rows = two_weeks(teacher, "Monday lab", "Friday lab")
-    rows[3][5:7], rows[4][5:7] = ["", ""], ["N/A", ""]
-    for column in ("Monday lab", "Friday lab", "Monday lab"):
+@pytest.mark.parametrize("titles", [("Monday lab", "Friday lab"), ("Counting updates",) * 2])
+def test_a_column_for_each_section_excuses_no_one(teacher, titles):
+    rows = two_weeks(teacher, *titles)
+    rows[3][5:7], rows[4][5:7] = ["", ""], ["", "N/A"]
+    for column in rows[0][5:7]:
         teacher.run("export", A, *teacher.sheet(rows), "--column", column)
     assert teacher.totals()["wchen"] == "50"
-    rows[4][6] = "EX"
-    assert teacher.filled(rows, 5, "--totals", "--column", "Monday lab")[0] == "10"
+    rows[4][5:7] = "EX", ""
+    teacher.run("export", A, *teacher.sheet(rows), "--column", rows[0][6])
     assert teacher.totals()["wchen"] == "100"
 
 
-def test_an_excusal_from_a_guessed_column_ends_when_another_is_named(teacher):
+@pytest.mark.parametrize("first", ["collect", "export"])
+@pytest.mark.parametrize(("cells", "total"), [(["", "EX"], "50"), (["N/A", ""], "100")])
+def test_a_guessed_column_says_nothing_once_another_is_named(teacher, first, cells, total):
     rows = two_weeks(teacher, "Assignment 2", "Assignment 3")
-    rows[4][6] = "EX"
-    teacher.collect({"aito.ipynb": FULL}, *teacher.sheet(rows))
-    assert teacher.totals()["wchen"] == "100"
-    teacher.run("export", A, *teacher.sheet(rows), "--column", "Assignment 2")
-    assert teacher.totals()["wchen"] == "50"
+    rows[4][5:7] = cells
+    if first == "collect":
+        teacher.collect({"aito.ipynb": FULL}, *teacher.sheet(rows))
+    else:
+        teacher.run("export", A, *teacher.sheet(rows))
+    for _ in range(2):
+        teacher.run("export", A, *teacher.sheet(rows), "--column", "Assignment 2")
+        assert teacher.totals()["wchen"] == total
 
 
 def test_a_guest_who_is_then_enrolled_gets_no_zero(teacher):
