@@ -7,7 +7,7 @@ from datetime import datetime, tzinfo
 
 from autograder.dates import in_utc
 from autograder.intake.events import Fact, note_event, said_of
-from autograder.intake.excusals import EXCUSED, NOT_SET, take_in_excusals
+from autograder.intake.excusals import excusers
 from autograder.intake.identity import PARTICIPANT, of_rows
 from autograder.intake.matching import alike
 from autograder.intake.mistakes import classmates
@@ -17,7 +17,7 @@ from autograder.intake.worksheets import Rows, find_times, note_worksheet, team_
 from autograder.listing import Listings
 from autograder.record.changes import moved_grades
 from autograder.record.record import Record
-from autograder.rules.facts import GROUP, LEFT, UNASSIGNED, Attempt
+from autograder.rules.facts import GROUP, LEFT, UNASSIGNED, Allowance, Attempt
 from autograder.term import load_term
 from autograder.times import now
 
@@ -39,8 +39,8 @@ def taking_in(
     with moved_grades(record, [*columns]) as moved, record.writing():
         rows, said = take_in_sheet(record, sheet, columns, anyway)
         behind = reread_times(record, load_term(record.course.root).zone, columns)
-        told = disagreements(record, sheet, columns, rows)
-        yield rows, {BEHIND: behind, **told, "Grades that moved": moved}
+        yield rows, (told := {BEHIND: behind})
+        told |= disagreements(record, sheet, columns, rows) | {"Grades that moved": moved}
         note_event(record, "", GRADEBOOK + sheet.name, said, sheet)
 
 
@@ -65,7 +65,10 @@ def take_in_sheet(
             saved = now() if anyway else sheet.saved
             return rows, said + (note_worksheet(record, first, rows, saved) if first else [])
         for assignment, column in columns.items():
-            said += take_in_excusals(record, sheet, assignment, column, rows)
+            for student, by in excusers(record, sheet, assignment, column, rows):
+                if by:
+                    known = record.allowances.get(key := (assignment, student, by))
+                    said.append(record.allowances.put(known or Allowance(*key, excused=True)))
         return rows, said
 
 
@@ -77,8 +80,8 @@ def disagreements(
     excused = [
         f"{record.students[student].label}, {name}"
         for name, column in columns.items()
-        for student, person in rows
-        if person.row[column.index].casefold() not in (*EXCUSED, NOT_SET)
+        for student, excuser in excusers(record, sheet, name, column, rows)
+        if not excuser
         for by in [sheet.lms] + [UNASSIGNED] * (not record.attempts_at(name, student))
         if (known := record.allowances.get((name, student, by))) and known.excused
     ]

@@ -28,33 +28,41 @@ class NoColumn(Refusal):
 def columns_for(record: Record, sheet: Sheet, assignments: Iterable[str]) -> dict[str, Column]:
     """The column of each of these assignments that has one named after it.
 
-    A number alone, as in "Assignment 3", gives way to where the instructor has sent any grades.
+    A number alone, as in "Assignment 3", gives way to the columns that the instructor has chosen.
     """
-    taken = {c for each in record.schedules for c in filled_by(record, sheet, each.assignment)}
+    taken = {c for each in record.schedules for c in chosen_for(record, sheet, each.assignment)}
     found = {}
     for name in assignments:
         if column := column_for(sheet, name, _titles_of(record, name)):
-            own = filled_by(record, sheet, name)
-            if topic_of(column.title) or column in own or not (own or column in taken):
+            is_free = not (record.schedule(name).columns or column in taken)
+            if is_free or topic_of(column.title) or column in chosen_for(record, sheet, name):
                 found[name] = column
     return found
 
 
-def filled_by(record: Record, sheet: Sheet, assignment: str) -> list[Column]:
-    """The file's columns that an assignment is noted to have filled, the latest first."""
-    found = (_called(sheet, name) for name in record.schedule(assignment).columns)
-    return [columns[0] for columns in found if len(columns) == 1]
+def chosen_for(record: Record, sheet: Sheet, assignment: str) -> list[Column]:
+    """The file's columns to which the instructor has sent an assignment's grades."""
+    names = record.schedule(assignment).columns
+    return [c for c in sheet.columns if names and (_id_of(c) in names or c.title in names)]
 
 
 def note_column(
     record: Record, sheet: Sheet, assignment: str, column: Column, is_its: bool = True
 ) -> None:
-    """Note that an assignment has filled a column, or forget it. It needs `record.writing`."""
-    schedule = record.schedule(assignment)
-    others = [name for name in schedule.columns if column not in _called(sheet, name)]
-    # A header also has an id, points or a weight, which differ from file to file.
-    name = column.header if _called(sheet, column.title)[1:] else column.title
-    record.schedules.put(replace(schedule, columns=(*[name] * is_its, *others)))
+    """Note that a column is an assignment's, or that it is not. It needs `record.writing`.
+
+    Its id outlasts a new title, and its title holds for another section's file.
+    """
+    schedule, names = record.schedule(assignment), [_id_of(column), column.title]
+    others = [name for name in schedule.columns if name not in names]
+    own = names[:1] if _called(sheet, column.title)[1:] else names
+    record.schedules.put(replace(schedule, columns=(*others, *own * is_its)))
+
+
+def _id_of(column: Column) -> str:
+    """Canvas's and Blackboard's headers end in one. Brightspace's is all that there is."""
+    found = re.search(r"\(\d+\)$|\|\s*\w+$", column.header)
+    return found[0] if found else column.header
 
 
 def _titles_of(record: Record, assignment: str) -> set[str]:

@@ -1,18 +1,18 @@
 """Reading from an LMS's gradebook who need not hand an assignment in.
 
-An assignment's columns are the one with its title and all that it has filled, such as one for each
-section. `EX` in any of them excuses, and so does `N/A` in all of them.
+An assignment's columns are the one with its title and all that the instructor has chosen for it,
+such as one for each section. `EX` in any of them excuses, and so does `N/A` in all of them.
 """
 
 from collections.abc import Collection, Iterator, Mapping
 
 from autograder.edition import chapter_of
-from autograder.intake.columns import columns_for, filled_by, note_column, topic_of
+from autograder.intake.columns import chosen_for, columns_for, note_column, topic_of
 from autograder.intake.sheet import Column, Person, Sheet
 from autograder.intake.uploads import MOODLE
 from autograder.intake.worksheets import Rows
 from autograder.record.record import Record
-from autograder.rules.facts import UNASSIGNED, Allowance
+from autograder.rules.facts import UNASSIGNED
 
 EXCUSED, NOT_SET = ("ex", "excused", "exempt"), "n/a"
 """What stands in the cell of a student who need not hand the work in."""
@@ -34,7 +34,7 @@ def columns_to_read(
         is_asked, column = name in assignments, named.get(name)
         titled = [column] if column and (is_asked or topic_of(column.title)) else []
         if theirs := [
-            c for c in filled_by(record, sheet, name) + titled if is_asked or c in marked
+            c for c in chosen_for(record, sheet, name) + titled if is_asked or c in marked
         ]:
             found[name] = theirs[0]
 
@@ -51,49 +51,50 @@ def columns_to_read(
     }
 
 
-def take_in_excusals(
+def excusers(
     record: Record, sheet: Sheet, assignment: str, column: Column, rows: Rows
-) -> Iterator[Allowance]:
-    """Keep the excusals in an assignment's columns, and end those that the file shows misread."""
-    named = columns_for(record, sheet, [assignment]).get(assignment, column)
-    wrong = {named} if _was_misguessed(sheet, named, column) else set()
-    columns = {column, named, *filled_by(record, sheet, assignment)} - wrong
+) -> Iterator[tuple[str, str]]:
+    """Each row's student, and who excuses them in this column and the others, or "" for no one."""
+    columns = _all_columns(record, sheet, assignment, column)
     for student, person in rows:
         makers = {_maker(sheet, person, each) for each in columns}
-        by = sheet.lms if sheet.lms in makers else UNASSIGNED * (makers == {UNASSIGNED})
-        misread = {_maker(sheet, person, each) for each in wrong} | makers & {UNASSIGNED}
-        for known in (record.allowances.get((assignment, student, m)) for m in misread - {by}):
-            if known and known.excused:
-                record.allowances.remove(known)
-        if by:
-            known = record.allowances.get(key := (assignment, student, by))
-            yield record.allowances.put(known or Allowance(*key, excused=True))
+        yield student, sheet.lms if sheet.lms in makers else UNASSIGNED * (makers == {UNASSIGNED})
 
 
-def keep_column(record: Record, sheet: Sheet, assignment: str, column: Column) -> None:
-    """Note that a column is this assignment's and no other's. It needs `record.writing`."""
-    if sheet.lms == MOODLE or filled_by(record, sheet, assignment)[:1] == [column]:
+def choose_column(
+    record: Record, sheet: Sheet, assignment: str, column: Column, rows: Rows
+) -> None:
+    """Make a column this assignment's and no other's. It needs `record.writing`.
+
+    If it is new, this ends the excusals that came of reading the file without it.
+    """
+    if sheet.lms == MOODLE or column in chosen_for(record, sheet, assignment):
         return
+    read = _all_columns(record, sheet, assignment, column)
+    guess = columns_for(record, sheet, [assignment]).get(assignment, column)
     for other in (each.assignment for each in record.schedules):
         if not _are_sittings(record, assignment, other):
             note_column(record, sheet, other, column, is_its=False)
-    named = columns_for(record, sheet, [assignment]).get(assignment)
-    if named and _was_misguessed(sheet, named, column):
-        note_column(record, sheet, assignment, named, is_its=False)
-    if named != column or not topic_of(column.title):
-        note_column(record, sheet, assignment, column)
+    note_column(record, sheet, assignment, column)
+    pairs = ([_maker(sheet, person, c) for c in (guess, column)] for person in sheet.people)
+    if 2 * sum(pair.count(UNASSIGNED) == 1 for pair in pairs) > len(sheet.people):
+        note_column(record, sheet, assignment, guess)  # It is another section's.
+    for (student, by), (_, person) in zip(excusers(record, sheet, assignment, column, rows), rows):
+        for maker in {_maker(sheet, person, each) for each in (*read, guess)} - {by}:
+            if (known := record.allowances.get((assignment, student, maker))) and known.excused:
+                record.allowances.remove(known)
+
+
+def _all_columns(record: Record, sheet: Sheet, assignment: str, column: Column) -> set[Column]:
+    named = columns_for(record, sheet, [assignment]).values()
+    titled = (each for each in named if topic_of(each.title))
+    return {column, *titled, *chosen_for(record, sheet, assignment)}
 
 
 def _maker(sheet: Sheet, person: Person, column: Column) -> str:
     """Who a cell says has excused its student, or "" for no one."""
     cell = person.row[column.index].casefold()
     return sheet.lms if cell in EXCUSED else UNASSIGNED * (cell == NOT_SET)
-
-
-def _was_misguessed(sheet: Sheet, named: Column, column: Column) -> bool:
-    """Whether `column` corrects one that was chosen by its number, and is no section's."""
-    makers = (_maker(sheet, person, named) for person in sheet.people)
-    return named != column and not topic_of(named.title) and UNASSIGNED not in makers
 
 
 def _are_sittings(record: Record, one: str, other: str) -> bool:

@@ -190,7 +190,7 @@ class Schedule:
     late_is_free: bool = False
     """Whether this is an exam that was sat before then, with no due date."""
     columns: tuple[str, ...] = ()
-    """The names of the LMS's columns that it has filled, the latest first."""
+    """The ids and titles of the LMS's columns that the instructor has chosen for it."""
 
 
 @dataclass(frozen=True)

@@ -103,11 +103,12 @@ def two_weeks(teacher, first_title, second_title):
     return rows
 
 
-def test_an_excusal_is_read_from_the_column_that_was_named_for_the_last_export(teacher):
+@pytest.mark.parametrize("header", ["HW 2 (7001)", "Renamed (9001)"])
+def test_an_excusal_is_read_from_a_column_that_was_named_for_an_export(teacher, header):
     rows = two_weeks(teacher, "HW 2", "HW 3")
     for column in ("HW 3", "HW 2 (9001)"):
         teacher.run("export", A, *teacher.sheet(rows), "--column", column)
-    rows[0][5], rows[4][5] = "HW 2 (7001)", "EX"
+    rows[0][5], rows[4][5] = header, "EX"
     assert teacher.filled(rows, 6, "--totals", "--column", "HW 3") == ["36", "36"]
 
 
@@ -115,7 +116,7 @@ def test_an_excusal_is_read_from_the_column_that_was_named_for_the_last_export(t
 def test_last_weeks_excusal_is_read_from_a_column_known_to_be_its(teacher, is_filled, total):
     rows = two_weeks(teacher, "Assignment 3", "Assignment 4")
     if is_filled:
-        teacher.run("export", A, *teacher.sheet(rows))
+        teacher.run("export", A, *teacher.sheet(rows), "--column", "Assignment 3")
     rows[4][5] = "EX"
     said = teacher.run("export", B, *teacher.sheet(rows))
     assert (f"{A}: not handed in → excused" in said) == is_filled
@@ -190,10 +191,22 @@ def test_a_guest_who_is_then_enrolled_gets_no_zero(teacher):
     assert teacher.filled(rows, 6, *options) == ["36", "36", "", "0"]
 
 
-@pytest.mark.parametrize("title", ["Counting updates", "Monday lab"])
+@pytest.mark.parametrize("title", ["Counting updates", "Monday lab", "Assignment 3"])
 def test_a_second_column_takes_no_excusal_back(teacher, title):
     rows = two_weeks(teacher, title, "Friday lab")
     rows[4][5] = "EX"
     for column in (title, "Friday lab"):
         teacher.run("export", A, *teacher.sheet(rows), "--column", column)
         assert A in teacher.exported("--totals")["wchen"]["excused"]
+
+
+def test_a_guessed_column_is_a_sections_if_most_are_assigned_just_one_of_the_two(teacher):
+    rows = two_weeks(teacher, "Assignment 3", "Friday lab")
+    rows[3][5:7], rows[4][5:7] = ["N/A", ""], ["", "N/A"]
+    teacher.run("export", A, *teacher.sheet(rows), "--column", "Friday lab")
+    assert teacher.totals()["wchen"] == "50"
+    rows[4][5] = "N/A"
+    for _ in range(2):  # The older file takes nothing back.
+        teacher.run("export", A, *teacher.sheet(rows), "--column", "Friday lab")
+        assert teacher.totals()["wchen"] == "100"
+        rows[4][5] = ""
