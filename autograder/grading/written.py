@@ -98,14 +98,18 @@ def _add_code_behind(
             needed = with_definitions(*(c for c in code if exercise.answer in ("", c.source)))
             needed = needed.union(*(cells for cells in running if cells & needed))
             own = (c for c in code if c in needed and c.cell and c.source != exercise.answer)
-            if behind := [item.source.strip() for item in own] + modules + edits:
+            named = {n: p for n, p in files.items() if any(p.name in c.code for c in needed)}
+            read = [digest_of(named)] if named else []
+            if behind := [item.source.strip() for item in own] + modules + edits + read:
                 result.answers[cell] = answer_digest(f"{result.answers[cell]}{behind}")
+        elif cell and cell not in in_code and not exercise.manual and modules:
+            result.answers[cell] = answer_digest(f"{result.answers[cell]}{modules}")
 
 
 def _is_given(item: AlignedCell) -> bool:
     """Whether a cell may be the student's own only in that source/ has been edited since."""
     slot = item.slot or item.typed_in
-    return bool(slot and slot.role in (Role.FREE, Role.LOCKED))
+    return bool(slot and slot.role is Role.LOCKED)
 
 
 def _only_defines(code: str) -> bool:
@@ -133,7 +137,8 @@ def _added_beside(notebook: AlignedNotebook, exercise: ExerciseResult) -> list[A
     """The student's cells to show with an answer. A blank's notes are found by `_in_cells`."""
     cells, found = notebook.cells, []
     own = [c for c in cells if c.cell and not c.slot and (c.is_only_shown or not c.typed_in)]
-    code = [c for c in own if c.cell and c.cell.kind == "code"]
+    unlocked = [c for c in cells if c.slot and c.slot.role is Role.FREE]
+    code = [c for c in own + unlocked if c.cell and c.cell.kind == "code"]
     ends = [i for i, c in enumerate(cells) if c.slot and c.slot.role in (Role.ANSWER, Role.TEST)]
     for before, place, after in zip([-1, *ends], ends, [*ends[1:], len(cells)]):
         if (slot := cells[place].slot) and slot.released.grade_id == exercise.answer_cell:

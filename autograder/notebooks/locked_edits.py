@@ -9,6 +9,7 @@ from autograder.notebooks.master import Role, Slot
 from autograder.notebooks.names import lines_of, names_in, statements, without_magics
 
 IMPORT, SUBJECT = re.compile(r"(import|from) "), re.compile(r"^\w+(?=[.[(])")
+LOOP = ast.For | ast.While
 CELL_MAGIC = re.compile(r"\A\s*%%.*")
 ByCode = dict[str, list[ast.stmt]]
 """A cell's top-level statements, under a text that is equal for equal code."""
@@ -66,6 +67,8 @@ def _additions(source: str, released: str) -> LockedEdit:
     gone = [code for code in given if code not in typed and not IMPORT.match(code)]
     subjects = {name for code in gone for name in SUBJECT.findall(code)}
     rivals = _overwriting(typed, given)
+    if any(isinstance(given[code][0], LOOP) for code in gone):
+        rivals |= {code for code in typed.keys() - given.keys() if isinstance(typed[code][0], LOOP)}
     for code in typed.keys() - given.keys() if gone else ():
         names = names_in(code)  # It may be `fit(9)` or `history = fit(5)`, in place of `fit(5)`.
         if not names.functions and (not names.bound or names.used & subjects):

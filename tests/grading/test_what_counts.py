@@ -120,6 +120,14 @@ def test_given_code_runs_once_however_its_cell_was_edited(grade, given, typed, i
         assert grade(source, paper).exercises[0].points == points
 
 
+def test_a_given_loop_with_another_variable_runs_once(grade):
+    loop = "for {} in 'ab':\n    steps.append(1)".format
+    cells = labelled("start", "steps = []", locked=True), labelled("train", loop("_"), locked=True)
+    source = exercise("assert len(steps) == x", *cells)
+    papers = (answering(source, f"x = {n}").set("train", loop("epoch")) for n in (2, 4))
+    assert [grade(source, paper).exercises[0].points for paper in papers] == [1, REVIEW]
+
+
 SEEDED = "import random\nrandom.seed(0)\nn = random.random()"
 STEPS = "xs = [1]\nxs.append(2)\nxs.reverse()"
 
@@ -280,3 +288,26 @@ def test_a_task_s_mark_is_for_the_pictures_in_any_answer(grade):
         paper["why"].attachments = {"a.png": {"image/png": data}}
         digests.add(grade(source, paper).notebooks[0].answers["task"])
     assert len(digests) == 2
+
+
+@pytest.mark.parametrize("new", [new_markdown_cell, new_code_cell])
+@pytest.mark.parametrize("answer", ["", "print(xs)"])
+def test_work_in_an_unlocked_cell_is_part_of_a_mark(grade, new, answer):
+    model = "### BEGIN SOLUTION\n1\n### END SOLUTION"
+    cells = labelled("load", "xs = [1, 9]", locked=True), new_code_cell("# Working", id="spare")
+    source, digests = notebook_of(*cells, labelled("q", model, new, 2, solution=True)), set()
+    for working in ("xs.remove(1)", "xs.remove(9)"):
+        paper = Paper(released(source)).set("spare", working)
+        result = grade(source, paper.set("q", answer) if answer else paper)
+        digests.add(result.notebooks[0].answers["q"])
+    assert len(digests) == 2
+
+
+@pytest.mark.parametrize("name", ["model.py", "n.txt"])
+def test_a_mark_on_a_test_is_for_the_file_that_it_reads(grade, name):
+    source = notebook_of(labelled("t", "import model", points=1, locked=True))
+    paper = Paper(released(source))
+    if name == "n.txt":
+        paper = answering(source := exercise("assert x"), "x = open('n.txt').read()")
+    first, second = (grade(source, {"hw.ipynb": paper, name: text}) for text in "12")
+    assert first.notebooks[0].answers != second.notebooks[0].answers

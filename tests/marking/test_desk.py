@@ -481,7 +481,7 @@ MENDED = "epochs * (n // batch_size if drop_last else -(-n // batch_size))"
 
 def with_helper(result):
     """Ada's download, in which one answer passes or fails by a file that is no part of it."""
-    book = writing("Fewer updates.", total_updates="return eval(open('f.txt').read())")
+    book = writing("Fewer updates.", total_updates="return eval(open('f' + '.txt').read())")
     return {f"ada/{NOTEBOOK}": book, "ada/f.txt": result.encode()}
 
 

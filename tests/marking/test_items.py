@@ -141,3 +141,13 @@ def test_items_that_slip_out_of_source_and_back_are_worth_what_they_were(items, 
     for source in ([COUNT, CAUSE], left, [COUNT, CAUSE]):
         follow_source(items, source, 6, (1,))
     assert [item.worth(6) for item in items] == [2, 4]
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_markers_own_item_keeps_its_share_when_all_the_rest_are_doubled(items, at_once):
+    items.append(Item(*KEY, 3, 3, 3, "another valid proof", position=1))
+    if not at_once:
+        follow_source(items, [COUNT, CAUSE], 6, ())
+    for _ in range(2):
+        follow_source(items, [replace(COUNT, points=2), replace(CAUSE, points=4)], 6, ())
+        assert [item.worth(6) for item in items] == [2, 4, 6]
