@@ -12,7 +12,7 @@ from autograder.export.request import Request
 from autograder.export.summaries import about, exceptions, totals_of
 from autograder.intake.class_list import Rows, is_worksheet_for, taking_in
 from autograder.intake.columns import NoColumn, column_called, columns_for
-from autograder.intake.excusals import choose_column, columns_to_read
+from autograder.intake.excusals import choose_column, claim_column, columns_to_read
 from autograder.intake.identity import ROW_SYSTEMS
 from autograder.intake.people import is_linked
 from autograder.intake.sheet import Column, Person, Sheet, find_sheet, read_sheet
@@ -71,8 +71,10 @@ class GradebookExport:
             for name in list(columns):
                 if all(in_file.isdisjoint([a.owner, *a.members]) for a in record.attempts_at(name)):
                     pass_over(name, _no_one(record, sheet, name))
-                elif self._named and name in own:
-                    choose_column(record, sheet, name, self._named, rows)
+                elif name in own:
+                    if self._named:
+                        choose_column(record, sheet, name, self._named, rows)
+                    claim_column(record, sheet, name, own[name])
         for name, column in columns.items():
             tries = with_resits(record, [firsts.get(name, name)])
             places = columns_for(record, sheet, tries if sheet.lms != MOODLE else ()) | columns

@@ -87,23 +87,27 @@ def _add_code_behind(
             needed += [c for c in code if c not in needed and names_in(c.code).bound & used]
         return set(needed)
 
+    def read(*cells: AlignedCell) -> list[str]:
+        named = {n: path for n, path in files.items() if any(path.name in c.code for c in cells)}
+        return [digest_of(named)] if named else []
+
     written = (c for c in code if c.cell and not _is_given(c))
     running = [with_definitions(item) for item in written if not _only_defines(item.code)]
     modules = sorted(digest_of({"": path}) for path in files.values() if path.suffix == ".py")
     edits = [item.source.strip() for item in notebook.cells if item.is_only_shown]
     in_code = {slot.released.grade_id for slot in notebook.master.answers if slot.is_code}
     for cell, exercise in {each.answer_cell: each for each in result.exercises}.items():
+        tests = [c for c in notebook.cells if c.slot and c.slot.released.grade_id == exercise.cell]
         if cell and cell in in_code and (exercise.answer or exercise.review):
             # Work in review that seems blank may have its answer in any cell.
             needed = with_definitions(*(c for c in code if exercise.answer in ("", c.source)))
             needed = needed.union(*(cells for cells in running if cells & needed))
             own = (c for c in code if c in needed and c.cell and c.source != exercise.answer)
-            named = {n: p for n, p in files.items() if any(p.name in c.code for c in needed)}
-            read = [digest_of(named)] if named else []
-            if behind := [item.source.strip() for item in own] + modules + edits + read:
-                result.answers[cell] = answer_digest(f"{result.answers[cell]}{behind}")
-        elif cell and cell not in in_code and not exercise.manual and modules:
-            result.answers[cell] = answer_digest(f"{result.answers[cell]}{modules}")
+            behind = [item.source.strip() for item in own] + modules + edits + read(*needed, *tests)
+        else:
+            behind = [] if cell in in_code or exercise.manual else modules + read(*tests)
+        if cell and behind:
+            result.answers[cell] = answer_digest(f"{result.answers[cell]}{behind}")
 
 
 def _is_given(item: AlignedCell) -> bool:
@@ -137,7 +141,7 @@ def _added_beside(notebook: AlignedNotebook, exercise: ExerciseResult) -> list[A
     """The student's cells to show with an answer. A blank's notes are found by `_in_cells`."""
     cells, found = notebook.cells, []
     own = [c for c in cells if c.cell and not c.slot and (c.is_only_shown or not c.typed_in)]
-    unlocked = [c for c in cells if c.slot and c.slot.role is Role.FREE]
+    unlocked = [c for c in cells if c.slot and c.slot.role is Role.FREE and c.slot.is_code]
     code = [c for c in own + unlocked if c.cell and c.cell.kind == "code"]
     ends = [i for i, c in enumerate(cells) if c.slot and c.slot.role in (Role.ANSWER, Role.TEST)]
     for before, place, after in zip([-1, *ends], ends, [*ends[1:], len(cells)]):
@@ -147,7 +151,7 @@ def _added_beside(notebook: AlignedNotebook, exercise: ExerciseResult) -> list[A
             # Text between the last exercise and the next, and code with no given cell between.
             for index, item in enumerate(cells[before + 1 : after], before + 1):
                 between = cells[min(index, place) + 1 : max(index, place)]
-                is_next = all(other.slot in (None, item.typed_in) for other in between)
+                is_next = all(c.slot in (None, item.typed_in) or c in unlocked for c in between)
                 if is_next if item in code else item in own and exercise.attempted:
                     found.append(item)
     return found

@@ -61,10 +61,17 @@ def excusers(
         yield student, sheet.lms if sheet.lms in makers else UNASSIGNED * (makers == {UNASSIGNED})
 
 
+def claim_column(record: Record, sheet: Sheet, assignment: str, column: Column) -> None:
+    """Take a column that an assignment fills from any other. It needs `record.writing`."""
+    for other in {each.assignment for each in record.schedules} - {chapter_of(assignment)}:
+        if not _are_sittings(record, assignment, other):
+            note_column(record, sheet, other, column, is_its=False)
+
+
 def choose_column(
     record: Record, sheet: Sheet, assignment: str, column: Column, rows: Rows
 ) -> None:
-    """Make a column this assignment's and no other's. It needs `record.writing`.
+    """Note a column that the instructor has named for an assignment. It needs `record.writing`.
 
     If it is new, this ends the excusals that came of reading the file without it.
     """
@@ -72,12 +79,10 @@ def choose_column(
         return
     read = _all_columns(record, sheet, assignment, column)
     guess = columns_for(record, sheet, [assignment]).get(assignment, column)
-    for other in (each.assignment for each in record.schedules):
-        if not _are_sittings(record, assignment, other):
-            note_column(record, sheet, other, column, is_its=False)
     note_column(record, sheet, assignment, column)
-    pairs = ([_maker(sheet, person, c) for c in (guess, column)] for person in sheet.people)
-    if 2 * sum(pair.count(UNASSIGNED) == 1 for pair in pairs) > len(sheet.people):
+    theirs = [person for person in sheet.people if _maker(sheet, person, guess) != UNASSIGNED]
+    with_both = sum(_maker(sheet, person, column) != UNASSIGNED for person in theirs)
+    if 2 * with_both < len(theirs) or not theirs:
         note_column(record, sheet, assignment, guess)  # It is another section's.
     for (student, by), (_, person) in zip(excusers(record, sheet, assignment, column, rows), rows):
         for maker in {_maker(sheet, person, each) for each in (*read, guess)} - {by}:

@@ -93,11 +93,9 @@ def following_source(
         items = _merged(question, items, source, max_points, in_use)
     if is_uneven and math.isclose(sum(max(item.points, 0) for item in source), max_points):
         # Where all were scaled with the question, a marker's own item keeps its share too.
-        is_scaled = all(math.isclose(i.meant_for, max_points) for i in items if i.in_source)
-        items = [
-            i if is_scaled and not i.in_source else replace(i, out_of=max_points) for i in items
-        ]
-        return [replace(item, meant_for=0, is_uneven=False) for item in items]
+        if all(math.isclose(i.meant_for, max_points) for i in items if i.in_source and i.points):
+            items = [i if i.in_source else replace(i, points=i.worth(max_points)) for i in items]
+        return [replace(item, out_of=max_points, meant_for=0, is_uneven=False) for item in items]
     # Items that source/ has rewritten for these points are not scaled to them again.
     given = [item for item in items if item.in_source and item.points]
     top = max(given, key=lambda item: abs(item.points), default=None)

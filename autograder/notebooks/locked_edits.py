@@ -67,8 +67,9 @@ def _additions(source: str, released: str) -> LockedEdit:
     gone = [code for code in given if code not in typed and not IMPORT.match(code)]
     subjects = {name for code in gone for name in SUBJECT.findall(code)}
     rivals = _overwriting(typed, given)
-    if any(isinstance(given[code][0], LOOP) for code in gone):
-        rivals |= {code for code in typed.keys() - given.keys() if isinstance(typed[code][0], LOOP)}
+    loops = {code for code in typed.keys() - given.keys() if isinstance(typed[code][0], LOOP)}
+    if sum(isinstance(given[code][0], LOOP) for code in gone) > len(loops & rivals):
+        rivals |= loops
     for code in typed.keys() - given.keys() if gone else ():
         names = names_in(code)  # It may be `fit(9)` or `history = fit(5)`, in place of `fit(5)`.
         if not names.functions and (not names.bound or names.used & subjects):

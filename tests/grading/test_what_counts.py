@@ -129,6 +129,7 @@ def test_a_given_loop_with_another_variable_runs_once(grade):
 
 
 SEEDED = "import random\nrandom.seed(0)\nn = random.random()"
+COUNTS = "seen = []\nfor i in range(2):\n    seen.append(i)"
 STEPS = "xs = [1]\nxs.append(2)\nxs.reverse()"
 
 
@@ -137,6 +138,7 @@ STEPS = "xs = [1]\nxs.append(2)\nxs.reverse()"
     [
         ("import copy", "import copy\nfrom copy import copy", "copy(1)", 1),
         ("from math import exp", "from math import exp\ndef exp():\n    return 1", "exp()", 1),
+        (COUNTS, f"{COUNTS}\n    print(i)\nt = 0\nfor s in seen:\n    t += s", "t", 1),
         (SEEDED, f"{SEEDED}\nrandom.seed(0)", "random.random() / n", 1),
         (SEEDED, f"{SEEDED}\nprint(n)", "random.random() / n", 0),
         ("n = 2", "n = int(open('/content/n.txt').read())\nn -= 1", "n", REVIEW),
@@ -295,6 +297,7 @@ def test_a_task_s_mark_is_for_the_pictures_in_any_answer(grade):
 def test_work_in_an_unlocked_cell_is_part_of_a_mark(grade, new, answer):
     model = "### BEGIN SOLUTION\n1\n### END SOLUTION"
     cells = labelled("load", "xs = [1, 9]", locked=True), new_code_cell("# Working", id="spare")
+    cells += (new_code_cell("# More working", id="more"),)
     source, digests = notebook_of(*cells, labelled("q", model, new, 2, solution=True)), set()
     for working in ("xs.remove(1)", "xs.remove(9)"):
         paper = Paper(released(source)).set("spare", working)
@@ -303,9 +306,9 @@ def test_work_in_an_unlocked_cell_is_part_of_a_mark(grade, new, answer):
     assert len(digests) == 2
 
 
-@pytest.mark.parametrize("name", ["model.py", "n.txt"])
+@pytest.mark.parametrize("name", ["model.py", "n.txt", "preds.csv"])
 def test_a_mark_on_a_test_is_for_the_file_that_it_reads(grade, name):
-    source = notebook_of(labelled("t", "import model", points=1, locked=True))
+    source = notebook_of(labelled("t", "import model\nopen('preds.csv')", points=1, locked=True))
     paper = Paper(released(source))
     if name == "n.txt":
         paper = answering(source := exercise("assert x"), "x = open('n.txt').read()")

@@ -200,7 +200,7 @@ def test_a_second_column_takes_no_excusal_back(teacher, title):
         assert A in teacher.exported("--totals")["wchen"]["excused"]
 
 
-def test_a_guessed_column_is_a_sections_if_most_are_assigned_just_one_of_the_two(teacher):
+def test_a_guessed_column_is_a_sections_if_its_students_are_not_assigned_the_other(teacher):
     rows = two_weeks(teacher, "Assignment 3", "Friday lab")
     rows[3][5:7], rows[4][5:7] = ["N/A", ""], ["", "N/A"]
     teacher.run("export", A, *teacher.sheet(rows), "--column", "Friday lab")
@@ -210,3 +210,12 @@ def test_a_guessed_column_is_a_sections_if_most_are_assigned_just_one_of_the_two
         teacher.run("export", A, *teacher.sheet(rows), "--column", "Friday lab")
         assert teacher.totals()["wchen"] == "100"
         rows[4][5] = ""
+
+
+def test_a_column_that_was_named_by_mistake_is_given_back_when_its_own_grades_come(teacher):
+    rows = two_weeks(teacher, "HW 3", "Next week")
+    for options in ((A, "--column", "Next week"), (A, "--column", "HW 3"), (B,)):
+        teacher.run("export", *options, *teacher.sheet(rows))
+    rows[4][6] = "EX"
+    teacher.run("export", A, *teacher.sheet(rows), "--column", "HW 3")
+    assert teacher.exported("--totals")["wchen"]["excused"] == B

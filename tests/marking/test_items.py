@@ -151,3 +151,5 @@ def test_a_markers_own_item_keeps_its_share_when_all_the_rest_are_doubled(items,
     for _ in range(2):
         follow_source(items, [replace(COUNT, points=2), replace(CAUSE, points=4)], 6, ())
         assert [item.worth(6) for item in items] == [2, 4, 6]
+    follow_source(items, [replace(COUNT, points=3), replace(CAUSE, points=3)], 6, ())
+    assert items[-1].worth(6) == 6
