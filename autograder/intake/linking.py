@@ -5,6 +5,7 @@ from dataclasses import replace
 from autograder.errors import Refusal
 from autograder.intake.events import sayings_of
 from autograder.intake.identity import ENTRY, PARTICIPANT, Identity, Key
+from autograder.intake.names import NAMES
 from autograder.intake.people import give_attempt, identity_of, part_sender, senders, settle
 from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, CANVAS, HUB, NUMBERED
 from autograder.intake.worksheets import find_groups, find_times, team_key
@@ -71,7 +72,7 @@ def link(record: Record, student: Student, login: str, typed: str = "") -> Stude
             kept, gone = (other, student) if is_account or not other.stand_in else (student, other)
             named = other if other.listed or not student.name else student
             record.merge(gone.id, kept.id)
-            names = {name: getattr(named, name) for name in ("name", "first_name", "last_name")}
+            names = {name: getattr(named, name) for name in NAMES}
             record.students.put(replace(record.students[kept.id], **names))
         if not other or other.folder != login:
             record.aliases.put(Alias(LOGIN, login, kept.id, by=INSTRUCTOR))
@@ -146,7 +147,10 @@ def _are_two(record: Record, one: Student, other: Student) -> bool:
     ours, theirs = (identity_of(record, each) for each in (one, other))
     systems = [{(key.system, key.assignment) for key in each.keys} for each in (ours, theirs)]
     is_apart = any(system in (PARTICIPANT, CANVAS) for system, _ in systems[0] & systems[1])
+    if is_apart or ours.work & theirs.work:
+        return True
     events = () if LEFT in (one.role, other.role) else record.events  # An old account may stay.
-    for said in (sayings_of(record, event) for event in events):
-        is_apart |= all(each.id in said and said[each.id].said.listed for each in (one, other))
-    return is_apart or bool(ours.work & theirs.work)
+    return any(
+        all(each.id in said and said[each.id].said.listed for each in (one, other))
+        for said in (sayings_of(record, event) for event in events)
+    )

@@ -3,6 +3,9 @@
 import re
 import unicodedata
 
+NAMES = "name", "first_name", "last_name"
+"""The fields of a student or an identity that hold the name."""
+
 
 def folder_name(text: str) -> str:
     """Letters of any alphabet stay. Anything that a shell, a glob or a page would read goes."""

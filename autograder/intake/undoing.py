@@ -16,6 +16,7 @@ from autograder.intake.events import Saying, sayings_of, subject
 from autograder.intake.identity import sender_of
 from autograder.intake.linking import part
 from autograder.intake.matching import Matcher
+from autograder.intake.names import NAMES
 from autograder.intake.people import give_attempt, senders, settle
 from autograder.intake.placing import doubt_members, keep_typed, part_additions, seen_again
 from autograder.intake.uploads import BRIGHTSPACE, HUB
@@ -26,8 +27,6 @@ from autograder.record.record import Event, Record
 from autograder.rules.facts import FOLDER, LEFT, STUDENT, TEAM, Alias, Attempt, Student
 from autograder.rules.names import id_key
 from autograder.term import load_term
-
-NAMES = "name", "first_name", "last_name"
 
 
 def undo_collect(record: Record, assignment: str, which: str = "") -> Outcome:

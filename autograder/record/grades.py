@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 from autograder.edition import chapter_of
 from autograder.errors import Refusal
@@ -68,7 +69,7 @@ class ClassGrades:
     warnings: dict[str, list[str]]
     """For the instructor, under titles: where the late policy could not do what was meant."""
 
-    @property
+    @cached_property
     def counting(self) -> list[Grade]:
         """`handed_in`, where a member's own work has their group's grade if that is the better."""
         theirs = self.by_student
