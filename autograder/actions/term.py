@@ -199,12 +199,13 @@ def grant(record: Record, assignment: str, typed: str, until: str) -> Outcome:
                     del granted[other]
         grader = Grader(record, name, policy=LatePolicy())  # A faulty plugin is no obstacle.
         is_excused = grader.is_excused(id_) or any(map(is_excusal, old))
-        on_excusal = is_excusal(until) or (is_excused and _is_none(until))
+        in_doubt = any(each.in_doubt for each in grader.allowances.get(id_, ()))
+        on_excusal = is_excusal(until) or ((is_excused or in_doubt) and _is_none(until))
         if kept := [each for each in old if is_excusal(each) != on_excusal] + new:
             tables[chapter][key] = kept if kept[1:] else kept[0]
         # What is taken back is emptied, so that no file of the LMS's brings it again.
         ended: dict[str, Any] = (
-            {"excused": False} if on_excusal else {"until": None, "longer": None}
+            {"excused": False, "in_doubt": False} if on_excusal else {"until": None, "longer": None}
         )
         for each in () if new else record.allowances.under(("student", id_)):
             if each.by != SITTING and chapter_of(each.assignment) == chapter:

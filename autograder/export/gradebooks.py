@@ -11,8 +11,15 @@ from autograder.export.overwriting import Cell, Cells, has_grade, replace_export
 from autograder.export.request import Request
 from autograder.export.summaries import about, exceptions, totals_of
 from autograder.intake.class_list import Rows, is_worksheet_for, taking_in
-from autograder.intake.columns import NoColumn, column_called, columns_for
-from autograder.intake.excusals import choose_column, claim_column, columns_to_read
+from autograder.intake.columns import (
+    NoColumn,
+    column_called,
+    columns_for,
+    columns_of,
+    note_column,
+    topic_of,
+)
+from autograder.intake.excusals import choose_column, columns_to_read
 from autograder.intake.identity import ROW_SYSTEMS
 from autograder.intake.people import is_linked
 from autograder.intake.sheet import Column, Person, Sheet, find_sheet, read_sheet
@@ -43,10 +50,10 @@ class GradebookExport:
         self._told, self._filled = Outcome(), set[Column]()
         self._now: Cells = {}
 
-    def fill(self, assignments: Sequence[str], needs_all: bool) -> None:
+    def fill(self, asked: Sequence[str], needs_all: bool) -> None:
         """Fill each assignment's column. Unless `needs_all`, pass over one that has no place."""
         record, sheet, anyway = self._record, self._sheet, self._request.anyway
-        assignments, firsts = self._place_resits(assignments)
+        assignments, firsts = self._place_resits(asked)
         passed_over: dict[str, Refusal] = {}
 
         def pass_over(assignment: str, why: Refusal) -> None:
@@ -71,14 +78,22 @@ class GradebookExport:
             for name in list(columns):
                 if all(in_file.isdisjoint([a.owner, *a.members]) for a in record.attempts_at(name)):
                     pass_over(name, _no_one(record, sheet, name))
-                elif name in own:
-                    if self._named:
-                        choose_column(record, sheet, name, self._named, rows)
-                    claim_column(record, sheet, name, own[name])
+                elif (
+                    name in own
+                    and sheet.lms != MOODLE
+                    and (self._named or topic_of(own[name].title))
+                ):
+                    resits = [
+                        r for r in asked if self._named and record.schedule(r).resit_of == name
+                    ]
+                    for resit in resits:
+                        note_column(record, sheet, resit, own[name])
+                    choose_column(record, sheet, name, own[name], rows)
         for name, column in columns.items():
             tries = with_resits(record, [firsts.get(name, name)])
-            places = columns_for(record, sheet, tries if sheet.lms != MOODLE else ()) | columns
-            tries = [each for each in tries if places.get(each, column) == column]
+            tries = [
+                each for each in tries if column in (columns_of(record, sheet, each) or [column])
+            ]
             sitters = [row for row in rows if name not in firsts or record.paper_of(name, row[0])]
             self._fill_column(column, sitters, name, self._grades(tries))
             passed_over = {each: why for each, why in passed_over.items() if each not in tries}
@@ -131,12 +146,11 @@ class GradebookExport:
         record, names, unsure = self._record, list(assignments), {}
         for place, name in enumerate(assignments if self._sheet.lms != MOODLE else ()):
             if (first := record.schedule(name).resit_of) and record.attempts_at(first):
-                own = columns_for(record, self._sheet, [name, first])
-                column = self._named or own.get(name)
-                is_shared = column != own.get(name) and first in assignments
-                if column in (None, own.get(first)) or is_shared:
+                own, exams = (columns_of(record, self._sheet, each) for each in (name, first))
+                wanted = [self._named] if self._named else own
+                if {*wanted} <= {*exams} or (self._named and first in assignments):
                     names[place] = first
-                elif column != own.get(name):
+                elif not (exams or {*wanted} <= {*own}):
                     unsure[name] = first
         return list(dict.fromkeys(names)), unsure
 

@@ -8,7 +8,7 @@ from autograder.record.grades import ClassGrades, term_totals
 from autograder.record.record import Record
 from autograder.reports.explanation import syllabus_in_words
 from autograder.rules.grades import GRADED, WAITING
-from autograder.rules.syllabus import Total
+from autograder.rules.syllabus import Total, excusal_doubts
 from autograder.wording import figure
 
 
@@ -53,6 +53,11 @@ def exceptions(grades: ClassGrades, in_file: Collection[str] | None = None) -> L
         "No grade": [f"{g.label}: {g.status}{g.detail and f': {g.detail}'}" for g in unfinished],
         "Next": ["Run `descent mark`, or leave the written answers out with --autograded-only."]
         * is_unmarked,
+        "May be excused": [
+            f"{id_ if id_ != g.student.id else g.label}: {why}"
+            for id_, g in grades.by_student.items()
+            for why in excusal_doubts(id_, g)
+        ],
         "Late penalties": [
             f"{g.label}: {figure(g.penalty)} of {figure(g.earned)}"
             for g in work

@@ -7,7 +7,7 @@ from datetime import datetime, tzinfo
 
 from autograder.dates import in_utc
 from autograder.intake.events import Fact, note_event, said_of
-from autograder.intake.excusals import excusers
+from autograder.intake.excusals import excusals_in, keep_excusal
 from autograder.intake.identity import PARTICIPANT, of_rows
 from autograder.intake.matching import alike
 from autograder.intake.mistakes import classmates
@@ -17,7 +17,7 @@ from autograder.intake.worksheets import Rows, find_times, note_worksheet, team_
 from autograder.listing import Listings
 from autograder.record.changes import moved_grades
 from autograder.record.record import Record
-from autograder.rules.facts import GROUP, LEFT, UNASSIGNED, Allowance, Attempt
+from autograder.rules.facts import GROUP, LEFT, UNASSIGNED, Attempt
 from autograder.term import load_term
 from autograder.times import now
 
@@ -65,10 +65,8 @@ def take_in_sheet(
             saved = now() if anyway else sheet.saved
             return rows, said + (note_worksheet(record, first, rows, saved) if first else [])
         for assignment, column in columns.items():
-            for student, by in excusers(record, sheet, assignment, column, rows):
-                if by:
-                    known = record.allowances.get(key := (assignment, student, by))
-                    said.append(record.allowances.put(known or Allowance(*key, excused=True)))
+            found = excusals_in(record, sheet, assignment, column, rows)
+            said += [keep_excusal(record, each) for each in found]
         return rows, said
 
 
@@ -77,14 +75,15 @@ def disagreements(
 ) -> Listings:
     """Whom only another file excuses or shuts out. Nothing in two files says which is the newer."""
     present = (record.students[s] for s, row in rows if sheet.lms == BLACKBOARD and not row.left)
-    excused = [
-        f"{record.students[student].label}, {name}"
-        for name, column in columns.items()
-        for student, excuser in excusers(record, sheet, name, column, rows)
-        if not excuser
-        for by in [sheet.lms] + [UNASSIGNED] * (not record.attempts_at(name, student))
-        if (known := record.allowances.get((name, student, by))) and known.excused
-    ]
+    excused = []
+    for name, column in columns.items():
+        said = {each.student for each in excusals_in(record, sheet, name, column, rows)}
+        excused += [
+            f"{record.students[student].label}, {name}"
+            for student in (student for student, _ in rows if student not in said)
+            for by in [sheet.lms] + [UNASSIGNED] * (not record.attempts_at(name, student))
+            if (known := record.allowances.get((name, student, by))) and known.excused
+        ]
     return {NO_EX: excused, AVAILABLE: [each.label for each in present if each.role == LEFT]}
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from autograder.edition import chapter_of
 from autograder.errors import Refusal
 from autograder.intake.sheet import Column, Sheet
 from autograder.intake.uploads import MOODLE
@@ -26,37 +27,59 @@ class NoColumn(Refusal):
 
 
 def columns_for(record: Record, sheet: Sheet, assignments: Iterable[str]) -> dict[str, Column]:
-    """The column of each of these assignments that has one named after it.
+    """The column that each of these assignments fills, unless the instructor names one.
 
-    A number alone, as in "Assignment 3", gives way to the columns that the instructor has chosen.
+    A number alone, as in "Assignment 3", gives way to the columns that the instructor has named.
     """
-    taken = {c for each in record.schedules for c in chosen_for(record, sheet, each.assignment)}
     found = {}
     for name in assignments:
-        if column := column_for(sheet, name, _titles_of(record, name)):
-            is_free = not (record.schedule(name).columns or column in taken)
-            if is_free or topic_of(column.title) or column in chosen_for(record, sheet, name):
+        if column := named_after(record, sheet, name):
+            is_free = not (record.schedule(name).columns or takers(record, sheet, column, name))
+            if is_free or topic_of(column.title) or [column] == chosen_for(record, sheet, name)[:1]:
                 found[name] = column
     return found
 
 
+def named_after(record: Record, sheet: Sheet, assignment: str) -> Column | None:
+    """The one column that has a title of the assignment's, or else its number."""
+    return column_for(sheet, assignment, _titles_of(record, assignment))
+
+
+def takers(record: Record, sheet: Sheet, column: Column, besides: str) -> list[str]:
+    """The assignments whose grades last went to a column, besides one and its relatives."""
+    others = (
+        s.assignment for s in record.schedules if not are_related(record, s.assignment, besides)
+    )
+    return [name for name in others if [column] == chosen_for(record, sheet, name)[:1]]
+
+
+def are_related(record: Record, *names: str) -> bool:
+    """Whether these are one assignment and its copy, or one exam and its resits."""
+    return len({record.schedule(name).resit_of or chapter_of(name) for name in names}) == 1
+
+
 def chosen_for(record: Record, sheet: Sheet, assignment: str) -> list[Column]:
-    """The file's columns to which the instructor has sent an assignment's grades."""
+    """The file's columns to which an assignment's grades have been sent, the latest first."""
     names = record.schedule(assignment).columns
-    return [c for c in sheet.columns if names and (_id_of(c) in names or c.title in names)]
+    found = (c for name in reversed(names) for c in sheet.columns if name in (_id_of(c), c.title))
+    return list(dict.fromkeys(found))
 
 
-def note_column(
-    record: Record, sheet: Sheet, assignment: str, column: Column, is_its: bool = True
-) -> None:
-    """Note that a column is an assignment's, or that it is not. It needs `record.writing`.
+def columns_of(record: Record, sheet: Sheet, assignment: str) -> list[Column]:
+    """Every column of the file that an assignment has filled, or would."""
+    named = columns_for(record, sheet, [assignment]).values()
+    return [*chosen_for(record, sheet, assignment), *named]
+
+
+def note_column(record: Record, sheet: Sheet, assignment: str, column: Column) -> None:
+    """Note that an assignment's grades are sent to a column. It needs `record.writing`.
 
     Its id outlasts a new title, and its title holds for another section's file.
     """
-    schedule, names = record.schedule(assignment), [_id_of(column), column.title]
-    others = [name for name in schedule.columns if name not in names]
-    own = names[:1] if _called(sheet, column.title)[1:] else names
-    record.schedules.put(replace(schedule, columns=(*others, *own * is_its)))
+    schedule = record.schedule(assignment)
+    names = [column.title] * (len(_called(sheet, column.title)) == 1) + [_id_of(column)]
+    earlier = [name for name in schedule.columns if name not in names]
+    record.schedules.put(replace(schedule, columns=(*earlier, *names)))
 
 
 def _id_of(column: Column) -> str:

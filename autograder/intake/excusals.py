@@ -1,18 +1,27 @@
 """Reading from an LMS's gradebook who need not hand an assignment in.
 
-An assignment's columns are the one with its title and all that the instructor has chosen for it,
-such as one for each section. `EX` in any of them excuses, and so does `N/A` in all of them.
+A student's cell is in the last column that the assignment's grades went to and that is not `N/A`.
+An `EX` in another of its columns, or in one that is also another assignment's, is asked about.
 """
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 
-from autograder.edition import chapter_of
-from autograder.intake.columns import chosen_for, columns_for, note_column, topic_of
+from autograder.intake.columns import (
+    are_related,
+    chosen_for,
+    columns_for,
+    columns_of,
+    named_after,
+    note_column,
+    takers,
+    topic_of,
+)
 from autograder.intake.sheet import Column, Person, Sheet
 from autograder.intake.uploads import MOODLE
 from autograder.intake.worksheets import Rows
 from autograder.record.record import Record
-from autograder.rules.facts import UNASSIGNED
+from autograder.rules.facts import UNASSIGNED, Allowance
 
 EXCUSED, NOT_SET = ("ex", "excused", "exempt"), "n/a"
 """What stands in the cell of a student who need not hand the work in."""
@@ -21,79 +30,75 @@ EXCUSED, NOT_SET = ("ex", "excused", "exempt"), "n/a"
 def columns_to_read(
     record: Record, sheet: Sheet, assignments: Collection[str], own: Mapping[str, Column] = {}
 ) -> dict[str, Column]:
-    """A column of each of these assignments, and of any other from which someone is excused.
+    """A column of each of these assignments, and if anyone is excused, of the others too.
 
     `own` has those that are being filled. Another's is not guessed from its number.
     """
     if sheet.lms == MOODLE:
         return columns_for(record, sheet, assignments)
-    marked = {c for c in sheet.columns if any(_maker(sheet, p, c) for p in sheet.people)}
-    names = sorted({*assignments, *(each.assignment for each in record.attempts if marked)})
-    named, found = columns_for(record, sheet, {*names} - {*own}), dict(own)
-    for name in (each for each in names if each not in own):
-        is_asked, column = name in assignments, named.get(name)
-        titled = [column] if column and (is_asked or topic_of(column.title)) else []
-        if theirs := [
-            c for c in chosen_for(record, sheet, name) + titled if is_asked or c in marked
-        ]:
-            found[name] = theirs[0]
+    marked = any(_maker(sheet, p, c) for c in sheet.columns for p in sheet.people)
+    names = {*assignments, *(each.assignment for each in record.attempts if marked)}
+    named = columns_for(record, sheet, names - {*own})
+    named = {n: c for n, c in named.items() if n in assignments or topic_of(c.title)} | dict(own)
 
-    def is_its_own(name: str) -> bool:
-        rivals = [n for n in (own if name in assignments else found) if found[n] == found[name]]
-        firsts = {each: record.schedule(each).resit_of or chapter_of(each) for each in rivals}
-        sharers = (other for other, first in firsts.items() if first != chapter_of(name))
-        return name in own or all(_are_sittings(record, name, other) for other in sharers)
+    def is_its_alone(name: str, column: Column) -> bool:
+        rivals = (n for n in (own if name in assignments else named) if named[n] == column)
+        return are_related(record, name, *rivals) and not takers(record, sheet, column, name)
 
-    return {
-        name: column
-        for name, column in found.items()
-        if is_its_own(name) and column != found.get(record.schedule(name).resit_of)
-    }
+    found = {name: column for name, column in named.items() if is_its_alone(name, column)}
+    found |= {name: chosen[0] for name in names if (chosen := chosen_for(record, sheet, name))}
+    others = (
+        name for name in sorted(found) if not _is_its_exams(record, sheet, name, found[name], own)
+    )
+    return {name: found[name] for name in others} | dict(own)
 
 
-def excusers(
+def excusals_in(
     record: Record, sheet: Sheet, assignment: str, column: Column, rows: Rows
-) -> Iterator[tuple[str, str]]:
-    """Each row's student, and who excuses them in this column and the others, or "" for no one."""
-    columns = _all_columns(record, sheet, assignment, column)
+) -> Iterator[Allowance]:
+    """The excusals that the rows have in this column and in the assignment's others."""
+    trusted = [column, *chosen_for(record, sheet, assignment)]
+    named = named_after(record, sheet, assignment) or column
+    sharers = {each: takers(record, sheet, each, assignment) for each in (*trusted, named)}
+    columns = trusted if sharers[named] else [*trusted, named]
     for student, person in rows:
-        makers = {_maker(sheet, person, each) for each in columns}
-        yield student, sheet.lms if sheet.lms in makers else UNASSIGNED * (makers == {UNASSIGNED})
+        cells = {each: _maker(sheet, person, each) for each in columns}
+        own = next((each for each in trusted if cells[each] != UNASSIGNED), None)
+        place = next((each for each in columns if cells[each] == sheet.lms), None)
+        if place or not own:
+            is_sure = place == own if place else {*cells.values()} == {UNASSIGNED}
+            place = place or column
+            is_sure &= not any(_is_set(record, name, student) for name in sharers[place])
+            said = Allowance(assignment, student, cells[place], column=place.header)
+            yield replace(said, excused=is_sure, in_doubt=not is_sure)
 
 
-def claim_column(record: Record, sheet: Sheet, assignment: str, column: Column) -> None:
-    """Take a column that an assignment fills from any other. It needs `record.writing`."""
-    for other in {each.assignment for each in record.schedules} - {chapter_of(assignment)}:
-        if not _are_sittings(record, assignment, other):
-            note_column(record, sheet, other, column, is_its=False)
+def keep_excusal(record: Record, said: Allowance) -> Allowance:
+    """Keep an excusal. Of one that is known, a file can only end the doubt."""
+    known = record.allowances.get(record.allowances.key_of(said))
+    return known if known and not (known.in_doubt and said.excused) else record.allowances.put(said)
 
 
 def choose_column(
     record: Record, sheet: Sheet, assignment: str, column: Column, rows: Rows
 ) -> None:
-    """Note a column that the instructor has named for an assignment. It needs `record.writing`.
+    """Note the column that an assignment's grades are sent to. It needs `record.writing`.
 
-    If it is new, this ends the excusals that came of reading the file without it.
+    The file must then bear out the excusals from its other columns, and others' from this one.
     """
-    if sheet.lms == MOODLE or column in chosen_for(record, sheet, assignment):
-        return
-    read = _all_columns(record, sheet, assignment, column)
-    guess = columns_for(record, sheet, [assignment]).get(assignment, column)
     note_column(record, sheet, assignment, column)
-    theirs = [person for person in sheet.people if _maker(sheet, person, guess) != UNASSIGNED]
-    with_both = sum(_maker(sheet, person, column) != UNASSIGNED for person in theirs)
-    if 2 * with_both < len(theirs) or not theirs:
-        note_column(record, sheet, assignment, guess)  # It is another section's.
-    for (student, by), (_, person) in zip(excusers(record, sheet, assignment, column, rows), rows):
-        for maker in {_maker(sheet, person, each) for each in (*read, guess)} - {by}:
-            if (known := record.allowances.get((assignment, student, maker))) and known.excused:
+    in_file = dict(rows)
+    for known in record.allowances:
+        is_read = known.column and (known.excused or known.in_doubt) and known.student in in_file
+        if is_read and (known.assignment == assignment) != (known.column == column.header):
+            row = [(known.student, in_file[known.student])]
+            said = [*excusals_in(record, sheet, known.assignment, column, row)]
+            if said and said[0].by == known.by:
+                record.allowances.put(said[0])
+            elif known.by == UNASSIGNED:
                 record.allowances.remove(known)
-
-
-def _all_columns(record: Record, sheet: Sheet, assignment: str, column: Column) -> set[Column]:
-    named = columns_for(record, sheet, [assignment]).values()
-    titled = (each for each in named if topic_of(each.title))
-    return {column, *titled, *chosen_for(record, sheet, assignment)}
+            else:
+                record.allowances.put(replace(known, excused=False, in_doubt=True))
 
 
 def _maker(sheet: Sheet, person: Person, column: Column) -> str:
@@ -102,7 +107,14 @@ def _maker(sheet: Sheet, person: Person, column: Column) -> str:
     return sheet.lms if cell in EXCUSED else UNASSIGNED * (cell == NOT_SET)
 
 
-def _are_sittings(record: Record, one: str, other: str) -> bool:
-    """Whether these are exams with few students in common, which may then share a column."""
-    ours, theirs = ({seat.student for seat in record.seats.under(name)} for name in (one, other))
-    return 2 * len(ours & theirs) <= min(len(ours), len(theirs)) > 0
+def _is_its_exams(
+    record: Record, sheet: Sheet, name: str, column: Column, own: Mapping[str, Column]
+) -> bool:
+    """Whether this is a resit, and the column is its first exam's."""
+    first = record.schedule(name).resit_of
+    return bool(first) and column in (own.get(first), *columns_of(record, sheet, first))
+
+
+def _is_set(record: Record, assignment: str, student: str) -> bool:
+    """Whether a student has this work to do. An exam is only for its roster."""
+    return not record.seats.under(assignment) or bool(record.seats.get((assignment, student)))

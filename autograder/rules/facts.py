@@ -176,6 +176,10 @@ class Allowance:
     excused: bool = False
     stamp: str = ""
     """`until` as an LMS wrote it, which another time zone would read otherwise."""
+    column: str = ""
+    """The header of the gradebook's column in which an excusal was read."""
+    in_doubt: bool = False
+    """Whether that may not be this assignment's. Then there is no excusal yet, and no total."""
 
 
 @dataclass(frozen=True)
@@ -190,7 +194,7 @@ class Schedule:
     late_is_free: bool = False
     """Whether this is an exam that was sat before then, with no due date."""
     columns: tuple[str, ...] = ()
-    """The ids and titles of the LMS's columns that the instructor has chosen for it."""
+    """The ids and titles of the LMS's columns to which its grades have been sent."""
 
 
 @dataclass(frozen=True)

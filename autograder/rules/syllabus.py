@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import combinations
 
-from autograder.rules.facts import LEFT, Student
+from autograder.rules.facts import LEFT, UNASSIGNED, Student
 from autograder.rules.grades import GRADED, MISSING, Grade
 
 UNFINISHED = "unfinished"
@@ -99,7 +99,11 @@ def total(
         if not theirs:
             continue
         first, best = next(iter(theirs.values())), deciding(theirs)
-        if best and theirs[best].score is None:
+        if doubts := [
+            f"{n}: {why}" for n, g in theirs.items() for why in excusal_doubts(student.id, g)
+        ]:
+            found.obstacles.append(doubts[0])
+        elif best and theirs[best].score is None:
             found.obstacles.append(f"{best}: {theirs[best].status}")
         elif best:
             found.shares[name] = theirs[best].so_far / theirs[best].out_of
@@ -119,6 +123,17 @@ def total(
     found.so_far, found.dropped_so_far, found.shares = max(sums, key=lambda way: way[0] or 0)
     found.excused += [name for name in make_ups if name not in found.shares]
     return found
+
+
+def excusal_doubts(student: str, grade: Grade) -> list[str]:
+    """A question for each excusal in a column that may not be this assignment's."""
+    how = "Say with `descent term excuse`, or `descent term extend ... none`"
+    return [
+        f'does "{each.column}" excuse it? {how}'
+        for each in grade.deadline.allowances
+        if each.in_doubt and each.student == student and not grade.excused
+        if each.by != UNASSIGNED or grade.status == MISSING
+    ]
 
 
 def add_up(shares: Mapping[str, float], syllabus: Syllabus) -> tuple[float | None, list[str]]:

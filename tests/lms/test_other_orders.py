@@ -295,6 +295,24 @@ def test_a_resit_that_is_sent_to_the_exams_column_gives_the_better_score(teacher
     assert teacher.totals()["wchen"] == "50"
 
 
+def test_an_exam_and_its_resit_that_are_sent_to_two_columns_each_keep_their_score(
+    teacher, new_exam
+):
+    new_exam("midterm", "aito\nwchen\n")
+    new_exam("resit", "aito\nwchen\n", "--resit-of", "midterm")
+    teacher.collect({"aito.ipynb": b"18", "wchen.ipynb": b"9"}, assignment="midterm")
+    teacher.grade_by_number()
+    rows = canvas_rows(PEOPLE[:2])
+    rows[0][5:7], rows[2][5] = ["Exam 1 (9001)", "Retake (9002)"], "36"
+    assert teacher.filled(rows, 5, "midterm", "--column", "Exam 1") == ["36", "18"]
+    teacher.collect({"aito.ipynb": b"3", "wchen.ipynb": b"12"}, assignment="resit")
+    teacher.grade_by_number()
+    assert teacher.filled(rows, 6, "resit", "--column", "Retake") == ["6", "24"]
+    assert teacher.filled(rows, 5, "midterm", "--column", "Exam 1") == ["36", "18"]
+    for name in ("resit", "midterm"):
+        assert teacher.filled(rows, 5, name, "--column", "Exam 1") == ["36", "24"]
+
+
 def test_a_resit_that_came_through_the_exams_own_blackboard_column_counts_there(teacher, new_exam):
     new_exam("midterm", "aito\nwchen\n")
     new_exam("resit", "aito\nwchen\n", "--resit-of", "midterm")
@@ -572,7 +590,7 @@ def test_undoing_a_gradebook_keeps_an_excusal_that_a_later_file_repeated(teacher
         teacher.collect(canvas(PEOPLE[:1]), *option, assignment=A if later == "collect" else B)
     teacher.run("collect", A, "first.csv", "--undo")
     excused = {row["name"]: row["excused"] for row in teacher.exported(A, "--totals").values()}
-    assert excused.get("Wei Chen", "") == ("" if "another" in later else A)
+    assert excused["Wei Chen"] == A
     if "another" not in later:
         teacher.run("collect", A, *["second.csv"] * (later == "export"), "--undo")
         assert [*teacher.totals()] == ["aito-11"]

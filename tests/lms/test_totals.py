@@ -103,6 +103,12 @@ def two_weeks(teacher, first_title, second_title):
     return rows
 
 
+def is_asked(teacher, header):
+    """Whether Wei's total waits to learn if this column excuses the first week's work."""
+    row = teacher.exported("--totals")["wchen"]
+    return not row["total"] and f'{A}: does "{header}" excuse it?' in row["detail"]
+
+
 @pytest.mark.parametrize("header", ["HW 2 (7001)", "Renamed (9001)"])
 def test_an_excusal_is_read_from_a_column_that_was_named_for_an_export(teacher, header):
     rows = two_weeks(teacher, "HW 2", "HW 3")
@@ -163,12 +169,17 @@ def test_a_column_for_each_section_excuses_no_one(teacher, titles):
     assert teacher.totals()["wchen"] == "50"
     rows[4][5:7] = "EX", ""
     teacher.run("export", A, *teacher.sheet(rows), "--column", rows[0][6])
+    assert is_asked(teacher, rows[0][5])
+    rows[4][6] = "N/A"
+    teacher.run("export", A, *teacher.sheet(rows), "--column", rows[0][6])
     assert teacher.totals()["wchen"] == "100"
 
 
 @pytest.mark.parametrize("first", ["collect", "export"])
-@pytest.mark.parametrize(("cells", "total"), [(["", "EX"], "50"), (["N/A", ""], "100")])
-def test_a_guessed_column_says_nothing_once_another_is_named(teacher, first, cells, total):
+@pytest.mark.parametrize(("cells", "place"), [(["", "EX"], 6), (["N/A", ""], 5)])
+def test_a_guessed_column_that_disagrees_with_the_named_one_is_asked_about(
+    teacher, first, cells, place
+):
     rows = two_weeks(teacher, "Assignment 2", "Assignment 3")
     rows[4][5:7] = cells
     if first == "collect":
@@ -176,34 +187,40 @@ def test_a_guessed_column_says_nothing_once_another_is_named(teacher, first, cel
     else:
         teacher.run("export", A, *teacher.sheet(rows))
     for _ in range(2):
-        teacher.run("export", A, *teacher.sheet(rows), "--column", "Assignment 2")
-        assert teacher.totals()["wchen"] == total
-
-
-def test_a_guest_who_is_then_enrolled_gets_no_zero(teacher):
-    people = [*PEOPLE[:2], (13, "Cy Lund", "clund")]
-    files = {f"{n}-9 - {name} - Oct 5, 2026 900 AM/{NOTEBOOK}": FULL for n, name, _ in people}
-    teacher.collect(files, *teacher.sheet(brightspace_rows(people[:2])))
-    teacher.run("term", "link", "Cy-Lund-13", "Cy-Lund-13")
-    teacher.grade_by_number()
-    rows = brightspace_rows([*people, (14, "Di Roy", "droy")])
-    options = "--totals", "--column", "Counting updates"
-    assert teacher.filled(rows, 6, *options) == ["36", "36", "", "0"]
+        said = teacher.run("export", A, *teacher.sheet(rows), "--column", "Assignment 2")
+        assert "May be excused" in said and is_asked(teacher, rows[0][place])
 
 
 @pytest.mark.parametrize("title", ["Counting updates", "Monday lab", "Assignment 3"])
-def test_a_second_column_takes_no_excusal_back(teacher, title):
+@pytest.mark.parametrize(("answer", "total"), [(["excuse"], "100"), (["extend", "none"], "50")])
+def test_an_excusal_in_an_earlier_column_is_asked_about_once(teacher, title, answer, total):
     rows = two_weeks(teacher, title, "Friday lab")
     rows[4][5] = "EX"
+    teacher.run("export", A, *teacher.sheet(rows), "--column", title)
+    assert teacher.totals()["wchen"] == "100"
+    teacher.run("export", A, *teacher.sheet(rows), "--column", "Friday lab")
+    assert is_asked(teacher, rows[0][5])
+    teacher.run("term", answer[0], A, "wchen", *answer[1:])
     for column in (title, "Friday lab"):
         teacher.run("export", A, *teacher.sheet(rows), "--column", column)
-        assert A in teacher.exported("--totals")["wchen"]["excused"]
+        assert teacher.totals()["wchen"] == total
 
 
-def test_a_guessed_column_is_a_sections_if_its_students_are_not_assigned_the_other(teacher):
+def test_a_column_that_was_named_by_mistake_is_doubted_in_each_sections_file(teacher):
+    rows = two_weeks(teacher, "Essay", "HW 3")
+    rows[4][5] = "EX"
+    for column in ("Essay", "HW 3"):
+        for section in (rows[:4], rows):
+            teacher.run("export", A, *teacher.sheet(section), "--column", column)
+    assert is_asked(teacher, rows[0][5])
+
+
+def test_a_guessed_column_that_is_a_sections_excuses_no_one_unasked(teacher):
     rows = two_weeks(teacher, "Assignment 3", "Friday lab")
     rows[3][5:7], rows[4][5:7] = ["N/A", ""], ["", "N/A"]
     teacher.run("export", A, *teacher.sheet(rows), "--column", "Friday lab")
+    assert is_asked(teacher, rows[0][6])
+    teacher.run("export", A, *teacher.sheet(rows), "--column", "Assignment 3")
     assert teacher.totals()["wchen"] == "50"
     rows[4][5] = "N/A"
     for _ in range(2):  # The older file takes nothing back.
