@@ -123,6 +123,11 @@ class Course:
         """The names of the folders in submitted/ that have this assignment."""
         return [s for s in _matches(self.submitted(assignment, "\0")) if not self.excludes(s)]
 
+    def all_submitted(self) -> list[str]:
+        """The relative path of all that stands where someone's work would, in one quick look."""
+        pattern = escape(self.relative_path("submitted", "\0", "\0")).replace("\0", "*")
+        return glob(pattern, root_dir=self.root)
+
     def excludes(self, student: str) -> bool:
         """Whether nbgrader's settings leave this folder out."""
         return student in self._settings["student_id_exclude"].split(",")

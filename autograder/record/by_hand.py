@@ -43,7 +43,7 @@ def _differences(record: Record) -> tuple[list[Place], list[tuple[str, str]]]:
                 changed.append(found)
     unknown = [
         (assignment, folder)
-        for assignment in course.assignments()
+        for assignment in (() if known.issuperset(course.all_submitted()) else course.assignments())
         for folder in course.students(assignment)
         if course.relative_path("submitted", folder, assignment) not in known
     ]
