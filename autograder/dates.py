@@ -67,8 +67,8 @@ def in_utc(time: datetime, zone: tzinfo) -> datetime:
     return time.replace(tzinfo=time.tzinfo or zone).astimezone(UTC).replace(tzinfo=None)
 
 
-def to_end_of_day(time: datetime, zone: tzinfo) -> datetime:
-    """One of nbgrader's times as a deadline: 23:59 in `zone` lasts until the day ends."""
+def to_end_of_day(time: datetime, zone: tzinfo = UTC) -> datetime:
+    """A deadline: 23:59 lasts until the day ends. Only one of nbgrader's times needs a `zone`."""
     local = time.replace(tzinfo=UTC).astimezone(zone)
     return time.replace(second=59) if f"{local:%H:%M:%S}" == "23:59:00" else time
 

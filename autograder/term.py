@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from autograder.dates import in_utc
+from autograder.dates import in_utc, to_end_of_day
 from autograder.edition import chapter_of
 from autograder.errors import Refusal
 from autograder.files import write_whole
@@ -233,9 +233,9 @@ def _zone_name(name: Any) -> str:
 def _allowance(value: Any, assignment: str, student: str, zone: tzinfo) -> Allowance:
     blank = Allowance(assignment, student, INSTRUCTOR)
     if type(value) is date:
-        value = datetime.combine(value, time(23, 59, 59))
+        value = datetime.combine(value, time(23, 59))
     if isinstance(value, datetime):
-        return replace(blank, until=in_utc(value, zone))
+        return replace(blank, until=in_utc(to_end_of_day(value), zone))
     if is_excusal(value):
         return replace(blank, excused=True)
     if isinstance(value, str) and (longer := read_duration(value)):

@@ -11,7 +11,7 @@ from dataclasses import asdict, replace
 from datetime import datetime, time, timedelta, tzinfo
 from typing import Any
 
-from autograder.dates import CLOCK, in_utc, read_typed, written
+from autograder.dates import CLOCK, in_utc, read_typed, to_end_of_day, written
 from autograder.edition import OWN_COPY, chapter_of
 from autograder.errors import Refusal
 from autograder.exam_folder import exam_names, is_exam
@@ -334,9 +334,8 @@ def one_student(record: Record, typed: str) -> Student:
 def read_deadline(text: str, zone: tzinfo, other_form: str = "") -> datetime:
     """A deadline as it was typed. A date alone, or 23:59, lasts until the day ends."""
     date = _read_date(text, zone, False, other_form)
-    if date.time() == time(23, 59) or (date.time() == time() and not CLOCK.search(text)):
-        return date.replace(hour=23, minute=59, second=59)
-    return date
+    is_alone = date.time() == time() and not CLOCK.search(text)
+    return to_end_of_day(date.replace(hour=23, minute=59) if is_alone else date)
 
 
 def _read_date(text: str, zone: tzinfo, needs_clock: bool, other_form: str = "") -> datetime:

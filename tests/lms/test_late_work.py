@@ -349,3 +349,16 @@ def test_excusals_hold_from_the_file_of_totals_and_through_another_sections_file
         "Poe, Cy": ("100", ""),
         "Ray, Di": ("", A),
     }
+
+
+@pytest.mark.parametrize("way", ["due", "extend", "term.toml"])
+def test_a_deadline_of_23_59_has_all_of_that_minute(strict, way):
+    strict.collect({"ana.ipynb": b"18"})
+    strict.run("term", "time", A, "ana", "2026-10-08 23:59:30")
+    if way == "term.toml":
+        with open(way, "a") as file:
+            file.write(f"\n[extensions.{A}]\nana = 2026-10-08T23:59:00\n")
+    else:
+        strict.run("term", way, A, *["ana"] * (way == "extend"), "2026-10-08 23:59")
+    strict.grade_by_number()
+    assert strict.scores() == {"ana": "18"}
