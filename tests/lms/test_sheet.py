@@ -340,3 +340,23 @@ def test_a_moodle_override_is_read_in_any_language(read, status, group):
     ]
     (person,) = read([header, row]).people
     assert (person.extensions, person.group) == ((due,), "".join(group))
+
+
+@pytest.mark.parametrize("dates", [0, 3])
+@pytest.mark.parametrize(
+    ("columns", "workflow", "group"),
+    [
+        ({"Bewerter/in": "Eva Roth"}, ["Freigegeben"], ""),
+        ({"Gruppe": "Rot", "Bewerter/in": "Eva Roth"}, ["Freigegeben"], "Rot"),
+        ({"Gruppe": "Rot"}, ["Freigegeben"], "Rot"),
+        ({"Kikundi": "Rot"}, [], "Rot"),
+        ({"Gruppe": "Kein Mitglied einer Gruppe. Die Abgabe ist nicht möglich."}, [], ""),
+        ({}, [], ""),
+    ],
+)
+def test_only_a_moodle_group_is_taken_for_one(read, dates, columns, workflow, group):
+    header = ["ID", "Name", "Status", *["Datum"] * dates, *columns, "Bewertung", "Bestwertung"]
+    header += [*workflow, "Änderbar", "Zuletzt geändert (Abgabe)", "Zuletzt geändert (Bewertung)"]
+    row = ["Teilnehmer/in11", "Ana Ito", "Abgegeben", *["1. Oktober 2026, 10:00", "", ""][:dates]]
+    row += [*columns.values(), "", "18", *workflow, "Ja", "-", "-"]
+    assert read([header, row]).people[0].group == group

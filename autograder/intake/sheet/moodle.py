@@ -17,6 +17,9 @@ PARTICIPANT = re.compile(r"[^\d@]+?(\d+)")
 STATUS = re.compile(
     r"stat[ou]|estad|stav|állapot|tila$|durum|статус|الحالة|状态|狀態|ステータス|상태"
 )
+GROUP = re.compile(r"gr[ouy]|груп|ryhmä|csoport|skupin|ομάδα|مجموع|קבוצ|.[组組]|グループ|그룹")
+NO_GROUP = re.compile(r"(\S+ ){7,}\S+\.|.+，.+。")
+"""A sentence such as "Not a member of any group, so unable to make submissions.\""""
 EXTENSION = re.compile(r"[^\d:：]*[:：]\s*(.*\d.*)|\D*? (?:until|bis|au|hasta|até) (.*\d.*)")
 YEAR = re.compile(r"\d{4}|\d[./-]\d\d?[./-]\d\d")
 """It tells an extension from "Assignment is overdue by: 2 days"."""
@@ -66,8 +69,7 @@ def _in_english(header: Row, rows: list[Row]) -> list[str]:
     dues = [row[grade - 2] for row in rows if row[grade - 2] and grade > 4]
     last = grade - 4 if dues and all(map(CLOCK.search, dues)) else grade - 1
     status = next((i for i in range(1, grade) if STATUS.match(titles[i])), last)
-    has_dates = grade - status > 3 and any(YEAR.search(row[status + 2]) for row in rows)
-    places = {status + 2: "duedate", status + 4: "group"} if has_dates else {status + 1: "group"}
+    places = {status + 2: "duedate"} if grade - status > 3 else {}
     places[1] = "fullname"  # Blind marking has the status in its place.
     places |= {0: "identifier", status: "status", grade: "grade", grade + 1: "maximumgrade"}
     times = [
@@ -78,7 +80,11 @@ def _in_english(header: Row, rows: list[Row]) -> list[str]:
     ]
     if times:
         places |= dict(zip(times, ("lastmodifiedsubmission", "lastmodifiedgrade")))
-    places[times[0] - 1 if times else grade + 2] = "gradecanbechanged"
+    places[lock := times[0] - 1 if times else grade + 2] = "gradecanbechanged"
+    # Only with a workflow state can there be a marker, whom no place tells from a group.
+    groups = [i for i in range(status + 1, grade) if GROUP.search(titles[i])]
+    if groups or (lock == grade + 2 and grade - status in (2, 5)):
+        places[min(groups, default=grade - 1)] = "group"
     return [places.get(i, "") for i in range(len(titles))]
 
 
@@ -94,7 +100,7 @@ def _person(cells: Cells, user: str, grade: int) -> Person:
         number=cells.id("idnumber"),
         email=next((cell for cell in addresses if "@" in cell), ""),
         label=cells["identifier"],
-        group=cells["group"],
+        group="" if NO_GROUP.fullmatch(cells["group"]) else cells["group"],
         handed_in="" if REOPENED.match(statuses[0]) else cells["lastmodifiedsubmission"].strip("-"),
         extensions=tuple(filter(YEAR.search, [*granted, cells["duedate"]])),
         draft=bool(DRAFT.fullmatch(statuses[0])),
