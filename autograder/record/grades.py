@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from autograder.edition import chapter_of
 from autograder.errors import Refusal
@@ -51,6 +51,7 @@ TWO_GROUPS = "In different groups in different worksheets"
 UNCOLLECTED = (
     "Moodle shows work that was not collected; collect a new zip, or run `descent term discard`"
 )
+NO_ROSTER = "on the roster of no collected exam; run `descent exam add` or `descent term excuse`"
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,8 @@ class Grader:
         """The grade of a student's own work or a group's, from all their attempts or from these."""
         record = self.record
         attempts = record.attempts_at(self.assignment, owner) if attempts is None else attempts
-        deadline = self.deadline(_people(owner, attempts), record.partners(self.assignment, owner))
+        partners = record.partners(self.assignment, owner) if self.allowances else ()
+        deadline = self.deadline(_people(owner, attempts), partners)
         results = {}
         for attempt in candidates(attempts, deadline.due):
             if result := result_of(record, attempt):
@@ -293,7 +295,7 @@ def term_totals(record: Record, classes: Sequence[ClassGrades]) -> tuple[Syllabu
             if work.student.doubt and not work.excused:
                 unowned.append((name, each.assignment, work.student))
 
-    totals, present = [], now()
+    totals, present, grader = [], now(), cache(partial(Grader, record))
     for student in sorted(record.students, key=lambda student: student.folder.casefold()):
         grades = {
             c.assignment: c.by_student[student.id] for c in classes if student.id in c.by_student
@@ -311,6 +313,11 @@ def term_totals(record: Record, classes: Sequence[ClassGrades]) -> tuple[Syllabu
                 counts = syllabus.resits.get(name, name) in syllabus.weights
                 if counts and record.uncollected(name, student.id):
                     found.obstacles.append(f"{name}: {UNCOLLECTED}")
+            sat = {syllabus.resits.get(name, name) for name in grades}
+            for lacked in (c for c in syllabus.categories if sat.isdisjoint(c.assignments)):
+                is_excused = any(grader(n).is_excused(student.id) for n in lacked.assignments)
+                if lacked.weight and not (student.doubt or is_excused):
+                    found.obstacles.append(f"{lacked.name}: {NO_ROSTER}")
             totals.append(found)
     return syllabus, totals
 

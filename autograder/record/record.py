@@ -197,13 +197,12 @@ class Record:
         return tuple(sorted(alias.student for alias in found if alias.assignment == assignment))
 
     def partners(self, assignment: str, student: str) -> set[str]:
-        """Those who handed in with a student on Gradescope, or are yet to with them in Moodle."""
-        if not (theirs := self.attempts_at(assignment, student)):
-            teams = self.teams(assignment, student)
-            shown = {other for team in teams for other in self.shown_in(assignment, team)}
-            return {s for s in shown if self.teams(assignment, s) == teams} - {student}
+        """Those who are in a student's Moodle group, or handed in with them on Gradescope."""
+        teams, theirs = self.teams(assignment, student), self.attempts_at(assignment, student)
+        shown = {other for team in teams for other in self.shown_in(assignment, team)}
         shared = (self.attempts.under(key) for each in theirs for key in _submission(each))
-        return {attempt.owner for attempts in shared for attempt in attempts} - {student}
+        found = {attempt.owner for attempts in shared for attempt in attempts}
+        return found.union(s for s in shown if {*teams} & {*self.teams(assignment, s)}) - {student}
 
     def uncollected(self, assignment: str, student: str) -> str:
         """The stamp of a worksheet's newest hand-in from a student of whom none was collected."""

@@ -157,6 +157,19 @@ def test_a_total_that_lacks_the_exams_is_listed(teacher, new_exam):
     assert "ben: exams" in said and "ana: exams" not in said
 
 
+@pytest.mark.parametrize(("answer", "total"), [("exam add", "40"), ("term excuse", "100")])
+def test_no_total_lacks_a_category_that_has_a_weight(teacher, new_exam, answer, total):
+    new_exam("final", "ana\n")
+    teacher.run("term", "category", "homework", "--weight", 40)
+    teacher.run("term", "category", "exams", "--weight", 60)
+    hand_in(teacher, A, ana=18, ben=18)
+    hand_in(teacher, "final", ana=9)
+    assert teacher.totals() == {"ana": "70", "ben": ""}
+    assert "ben: exams: on the roster of no" in teacher.run("export", "--totals")
+    teacher.run(*answer.split(), "final", "ben")
+    assert teacher.totals() == {"ana": "70", "ben": total}
+
+
 def test_an_exam_s_settings_wait_for_the_next_of_its_name(teacher, new_exam):
     new_exam("final", "ana\n")
     teacher.run("term", "category", "homework", "--weight", 25)
