@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -18,7 +18,6 @@ from typing import IO
 from autograder.errors import Refusal
 from autograder.limits import FOLDER_BYTES, FOLDER_FILES, MB
 from autograder.notebooks.cells import NOTEBOOK_BYTES
-from autograder.rules.lateness import DAY
 
 MAX_DEPTH = 20
 MAX_PATH = 500
@@ -79,25 +78,18 @@ def files_in(path: Path) -> list[File]:
     return _in_folder(path) if path.is_dir() else _in_zip(path, path.name, CLASS)
 
 
-def saved_between(path: Path) -> tuple[datetime, datetime]:
-    """The earliest and the latest time at which a file, or an unzipped folder, was downloaded.
+def dates_of(path: Path) -> tuple[datetime, ...]:
+    """When Moodle made a zip, on its own clock, if that is known; and the file's date, in UTC.
 
-    Copying or unzipping resets its date. Moodle gives all the entries of a zip the time at which it
-    made them, in its server's zone, so that time is right to within a day.
+    A copy resets a file's date. Moodle dates all its entries alike, and unzipping may keep that.
     """
-    own, inside = path.stat().st_mtime, [each.lstat().st_mtime for each in path.rglob("*.ipynb")]
-    first, last = sorted((own, max(inside, default=own)))
+    made = [datetime.fromtimestamp(each.lstat().st_mtime) for each in path.rglob("*.ipynb")]
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             dates = {entry.date_time for entry in archive.infolist() if entry.date_time[0] > 1980}
-        inside = [time.mktime((*date, 0, 0, -1)) for date in dates]
-    if inside and max(inside) < min(min(inside) + 3600, own - DAY):
-        first, last = max(inside), max(inside) + DAY
-    return _in_utc(first), _in_utc(last)
-
-
-def _in_utc(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)
+        made = [datetime.fromtimestamp(time.mktime((*date, 0, 0, -1))) for date in dates]
+    own = datetime.fromtimestamp(path.stat().st_mtime, UTC).replace(tzinfo=None)
+    return (max(made), own) if made and max(made) - min(made) < timedelta(hours=1) else (own,)
 
 
 def contents(files: list[File]) -> tuple[dict[tuple[str, ...], bytes], list[str]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.errors import Refusal
 from autograder.intake import class_list, mistakes
-from autograder.intake.archive import files_in, saved_between
+from autograder.intake.archive import dates_of, files_in
 from autograder.intake.class_list import BEHIND, is_worksheet_for, take_in_sheet
 from autograder.intake.downloads import recognise
 from autograder.intake.downloads.plain import prefixes_of
@@ -75,7 +75,7 @@ def collect(
         why = f"Nothing in {origin} is named after a student, so nothing was collected."
         raise Refusal(" ".join([why, *found.unplaced[:3]]))
     if download and found.lms == MOODLE:
-        saved = saved_between(download)
+        saved = dates_of(download)
         found = replace(found, uploads=[replace(each, saved=saved) for each in found.uploads])
     done = collect_download(record, assignment, found, origin, sheet, anyway)
     source = f"a {found.lms} download" if download else THE_HUB
@@ -139,7 +139,7 @@ def collect_download(
             rows, said = take_in_sheet(record, sheet, columns, anyway)
             told = class_list.disagreements(record, sheet, columns, rows)
         senders = _senders(record, assignment, uploads)
-        stamps = (each for each in said if isinstance(each, WorksheetTime))
+        stamps = (each for each in said if isinstance(each, WorksheetTime) and each.stamp)
         times = {(t.group, "" if t.group else t.student): t for t in stamps}
         is_by_groups = any(row.group for _, row in rows)
         with mistakes.classmates(record, origin, senders, is_trusted or is_by_groups) as owners:
@@ -153,9 +153,6 @@ def collect_download(
             mistakes.refuse_other_term(record, origin, sent)
         placed = [place(record, assignment, o, u, zone) for o, u in zip(owners, uploads)]
         find_groups(record)
-        if sheet and not anyway:
-            new = [record.attempts[each.id] for each in placed if each.id > last_attempt]
-            mistakes.refuse_old_worksheet(sheet, rows, new)
         said[:0] = said_of(owners, senders)  # A row says more of them, and so comes last.
         said += (replace(each, id=a.id, added=a.added) for each, a in zip(sent, placed))
         event = note_event(record, assignment, origin, said, sheet)

@@ -12,9 +12,7 @@ from autograder.errors import Refusal
 from autograder.intake.identity import ENTRY, Identity
 from autograder.intake.people import settle
 from autograder.intake.placing import unpack
-from autograder.intake.sheet import Sheet
-from autograder.intake.uploads import MOODLE, Upload
-from autograder.intake.worksheets import TOGETHER, Rows
+from autograder.intake.uploads import Upload
 from autograder.record.record import Record
 from autograder.rules.facts import GROUP, Attempt
 
@@ -89,18 +87,6 @@ def refuse_other_term(record: Record, file: str, arriving: Iterable[Attempt]) ->
             f"The work in {file} is from {min(theirs):%B %Y}, and this class's is from "
             f"{min(ours):%B %Y}, {ANOTHER_CLASS}"
         )
-
-
-def refuse_old_worksheet(sheet: Sheet, rows: Rows, arriving: Iterable[Attempt]) -> None:
-    """Refuse Moodle work that came after its worksheet was saved, and so would have no time."""
-    timed = {student for student, person in rows if person.handed_in}
-    absent = {student for student, _ in rows if sheet.lms == MOODLE} - timed
-    for attempt in (a for a in arriving if a.saved and a.saved[0] - sheet.saved > TOGETHER):
-        if absent.issuperset(attempt.members or [attempt.owner]):
-            raise Refusal(
-                f"{sheet.name} is older than the zip, and lacks the hand-in from {attempt.name}. "
-                "Nothing was collected. Download the worksheet again, or add --anyway."
-            )
 
 
 def of_this_term(record: Record, uploads: list[Upload]) -> tuple[list[Upload], list[str]]:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from dataclasses import replace
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 
 from autograder.dates import in_utc
 from autograder.files import SECRET, TIMESTAMP
@@ -37,8 +37,7 @@ def place(record: Record, assignment: str, owner: str, upload: Upload, zone: tzi
     new = replace(new, left_out=tuple(left_out), digest=digest_of(files))
 
     if upload.lms == MOODLE:
-        earlier = [_with_own_stamp(record, a, new, zone) for a in theirs if a.lms == MOODLE]
-        same = _same_in_moodle(record, new, files, earlier)
+        same = _same_in_moodle(record, new, files, [a for a in theirs if a.lms == MOODLE])
     else:
         alike = [a for a in reversed(theirs) if _is_same_upload(a, new)]
         if upload.lms == BRIGHTSPACE and not (is_addition or left_out):  # Its times lack seconds.
@@ -212,17 +211,6 @@ def _mends(record: Record, known: Attempt, new: Attempt, files: Files) -> bool:
     if held and is_start and digest_of(held) == known.digest:
         return True  # It was still being copied.
     return has_notebook(files) and not holds_notebook(record, known)
-
-
-def _with_own_stamp(record: Record, known: Attempt, new: Attempt, zone: tzinfo) -> Attempt:
-    """If the same files came again after its zip was saved, an attempt keeps the time it had."""
-    then, again = known.reported_time, new.reported_time
-    is_timed_apart = known.digest == new.digest and known.saved and not known.stamp
-    if not (is_timed_apart and then and again and then <= known.saved[1] < again):
-        return known
-    stamps = (time.stamp for time in record.times.under(known.assignment))
-    stamp = next((s for s in stamps if in_utc(datetime.fromisoformat(s), zone) == then), "")
-    return record.attempts.put(replace(known, stamp=stamp))
 
 
 def _same_in_moodle(

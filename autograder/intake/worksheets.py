@@ -27,6 +27,8 @@ Rows = Sequence[tuple[str, Person]]
 TOGETHER = timedelta(hours=1)
 """The longest time between two files that were downloaded together."""
 ZIP, WORKSHEET = "zip", "worksheet"
+EARLIER = "1970-01-02T00:00:00"
+"""In place of a stamp: some time before all that the worksheets show."""
 
 
 def team_key(name: str) -> str:
@@ -40,7 +42,7 @@ def note_worksheet(
 ) -> list[Fact]:
     """Keep a worksheet's groups, extensions and times, and return them, news or not.
 
-    A group's time is its members' latest.
+    A row with no time has an empty stamp. A group's time is its members' latest.
     """
     term = load_term(record.course.root)
     policy = policy_of(record, term, assignment)
@@ -57,10 +59,10 @@ def note_worksheet(
             )
         if person.group:
             said.append(record.aliases.put(record.aliases.get(record.aliases.key_of(team)) or team))
-        if time := read_time(person.handed_in, person, matters):
-            said.append(WorksheetTime(assignment, student, time.isoformat(), "", saved))
-            if team.key:
-                latest[team.key] = max(time, latest.get(team.key, time))
+        time = read_time(person.handed_in, person, matters)
+        said.append(WorksheetTime(assignment, student, time.isoformat() if time else "", "", saved))
+        if time and team.key:
+            latest[team.key] = max(time, latest.get(team.key, time))
         for until in filter(None, (read_time(text, person, matters) for text in person.extensions)):
             key = assignment, student, f"{MOODLE} ({until:%Y-%m-%d %H:%M})"  # Each is its own fact.
             new = Allowance(*key, in_utc(until, term.zone), stamp=until.isoformat())
@@ -94,14 +96,19 @@ def find_groups(record: Record) -> None:
 def out_of_date(saved: tuple[datetime, ...], shown: WorksheetTime, zone: tzinfo) -> str:
     """Which file's date keeps a worksheet's time from the work in a zip: ZIP, WORKSHEET or "".
 
-    The zip must have been `saved` after the hand-in, and before or together with the worksheet.
+    By both its dates, the zip must be from after the hand-in. It must not be from after the
+    worksheet, unless the two came together.
     """
-    time = in_utc(datetime.fromisoformat(shown.stamp), zone)
-    if time > shown.saved:  # The zone is wrong, so only a zip from the same hour will do.
-        time = shown.saved - TOGETHER
-    if saved and saved[1] < time:
+    if not saved:
+        return ""
+    time, own = in_utc(datetime.fromisoformat(shown.stamp), zone), saved[-1]
+    made = in_utc(saved[0], zone) if saved[1:] else None
+    if made and abs(own - made) > timedelta(days=1):  # No zone explains that, so it is a copy.
+        own = made
+    # A hand-in after its worksheet was saved shows a wrong zone; a zip from the same hour will do.
+    if (made and made < time) or own < (shown.saved - TOGETHER if time > shown.saved else time):
         return ZIP
-    return WORKSHEET if saved and saved[0] - shown.saved > TOGETHER else ""
+    return WORKSHEET if own - shown.saved > TOGETHER else ""
 
 
 def find_times(record: Record, zone: tzinfo, attempts: Iterable[Attempt]) -> list[str]:
@@ -122,7 +129,7 @@ def find_times(record: Record, zone: tzinfo, attempts: Iterable[Attempt]) -> lis
     senders = {
         (a.assignment, s) for each in work.values() for a in each for s in (a.owner, *a.members)
     }
-    zipped = {name for name, _ in work}
+    zipped, timed = {name for name, _ in work}, {name for name, _, _ in seen}
     for attempt in others:
         name, owner = attempt.assignment, attempt.owner
         is_alone = name in zipped and (name, owner) not in senders and not attempt.discarded
@@ -131,26 +138,40 @@ def find_times(record: Record, zone: tzinfo, attempts: Iterable[Attempt]) -> lis
     for (name, owner), theirs in work.items():
         teams = {team for attempt in theirs for team in _names_of_group(record, attempt)}
         shown = seen[name, "", owner] + [time for team in teams for time in seen[name, team, ""]]
-        stamps = {attempt.stamp for attempt in theirs if attempt.stamp} | {t.stamp for t in shown}
-        newest = max(stamps, default="")
-        time = max(shown, key=attrgetter("stamp", "saved"), default=WorksheetTime(name, owner, ""))
-        unpaired = (a for a in theirs if time.stamp == newest != a.stamp)
-        old = {attempt.id: out_of_date(attempt.saved, time, zone) for attempt in unpaired}
-        is_stale = any(old.get(a.id) == WORKSHEET for a in theirs if not a.stamp)
-        options = _possible_stamps(theirs, stamps, is_stale)
-        fits = (a for a, possible in zip(theirs, options) if newest in possible)
-        is_uncollected = newest and all(old.get(attempt.id) == ZIP for attempt in fits)
-        last = max(theirs, key=lambda attempt: (not attempt.discarded, attempt.stamp))
-        for attempt, possible in zip(theirs, options):
-            newer = newest if is_uncollected and attempt is last else ""
-            times = tuple(in_utc(datetime.fromisoformat(s), zone) if s else None for s in possible)
-            sure, unsure = (None, times) if times[1:] else (times[0], ())
-            record.attempts.put(
-                replace(attempt, reported_time=sure, possible_times=unsure, newer=newer)
-            )
-        if is_uncollected or (newest and [newest] not in options):
+        by_stamp = {t.stamp: t for t in sorted(shown, key=attrgetter("saved")) if t.stamp}
+        if not _time_work(record, theirs, by_stamp, name in timed, zone):
             behind.append(record.students[owner].folder)
     return sorted(behind)
+
+
+def _time_work(
+    record: Record, work: list[Attempt], shown: dict[str, WorksheetTime], asks: bool, zone: tzinfo
+) -> bool:
+    """Time one owner's attempts, and return whether one of them surely has the newest time.
+
+    If the assignment has had a worksheet, it `asks` about work that has no time in any.
+    """
+    stamps = {attempt.stamp for attempt in work if attempt.stamp} | shown.keys()
+    newest = max(stamps, default="")
+    old = {a.id: {s: out_of_date(a.saved, shown[s], zone) for s in shown} for a in work}
+    is_stale = any(old[a.id].get(newest) == WORKSHEET for a in work if not a.stamp)
+    options = _possible_stamps(work, stamps, is_stale)
+    fits = (a for a, possible in zip(work, options) if newest in possible)
+    is_uncollected = all(a.stamp != newest and old[a.id].get(newest) == ZIP for a in fits)
+    last = max(work, key=lambda attempt: (not attempt.discarded, attempt.stamp))
+    for attempt, possible in zip(work, options):
+        if old[attempt.id].get(attempt.stamp) == ZIP and not possible[1:]:
+            # These files had come before, and were only saved again at that time.
+            then = [stamp for stamp, why in old[attempt.id].items() if not why]
+            is_known = len(then) == len({each.digest for each in work}) == 1
+            possible = then if is_known else [EARLIER, attempt.stamp]
+        times = tuple(in_utc(datetime.fromisoformat(s), zone) if s else None for s in possible)
+        sure, unsure = (None, times) if times[1:] or (asks and not newest) else (times[0], ())
+        newer = newest if is_uncollected and attempt is last else ""
+        record.attempts.put(
+            replace(attempt, reported_time=sure, possible_times=unsure, newer=newer)
+        )
+    return not is_uncollected and [newest] in options if newest else not asks
 
 
 def _names_of_group(record: Record, attempt: Attempt) -> list[str]:

@@ -102,7 +102,7 @@ class Attempt:
     possible_times: tuple[datetime | None, ...] = ()
     """If Moodle's files leave its time in doubt: each that it may be, in order. None is any."""
     saved: tuple[datetime, ...] = ()
-    """The earliest and the latest time at which the first Moodle zip with its files was saved."""
+    """Of the first Moodle zip with its files: its entries' local date, if any, and its own."""
     chosen_after: datetime | None = None
     """If its owner went back to it in Gradescope: the time of the last that they gave up for it."""
     time_fault: str = ""

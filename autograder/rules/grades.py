@@ -231,11 +231,12 @@ def grade(
 
 def _when(unsure: Sequence[Attempt], listed: Sequence[Attempt], deadline: Deadline) -> str:
     numbers = " and ".join(str(listed.index(attempt) + 1) for attempt in unsure)
-    times = sorted({time for attempt in unsure for time in attempt.possible_times if time})
+    times = {t for attempt in unsure for t in attempt.possible_times if t and t.year > 1970}
+    shown = "; ".join(written(time, deadline.zone) for time in sorted(times)) or "no time"
     return (
         f"the score depends on when attempt {numbers} came, which Moodle's worksheets do not show "
-        f"(they have {'; '.join(written(time, deadline.zone) for time in times)}); collect a new "
-        "zip with its worksheet, or say with `descent term time --attempt N`"
+        f"(they have {shown}); collect a new zip with its worksheet, or say with "
+        "`descent term time --attempt N`"
     )
 
 

@@ -6,6 +6,7 @@ A step is a zip (its bytes), a worksheet (its day of October), or both. Work is 
 import os
 import shutil
 from datetime import datetime
+from itertools import permutations
 from pathlib import Path
 from zipfile import ZipInfo
 
@@ -249,10 +250,14 @@ def saved(path, when):
 
 
 def zip_at(when, files=None, made=None):
-    """A zip with this date, which Moodle `made` on that day. It has Ana's full marks and Wei's."""
+    """A zip with this date, which has Ana's full marks and Wei's work.
+
+    Moodle `made` it on that day, at noon unless an hour follows.
+    """
     files = files or WEIS_WORK | {ANAS_FILE: b"18"}
     if made:
-        files = {ZipInfo(name, (2026, 10, made, 12, 0, 0)): data for name, data in files.items()}
+        made = made if isinstance(made, tuple) else (made, 12)
+        files = {ZipInfo(name, (2026, 10, *made, 0, 0)): data for name, data in files.items()}
     Path("work.zip").write_bytes(zipped(files))
     return saved("work.zip", when)
 
@@ -286,6 +291,8 @@ WAYS = ["together", *(pytest.param(w, marks=pytest.mark.thorough) for w in ("zip
         ("UTC", "09 10:00", 9, "05 10:00", 5, ASKED),  # The worksheet is old.
         ("UTC", "08 09:20", 8, "08 09:40", 8, ""),  # She handed in between the two.
         ("UTC", "20 10:00", 5, "20 10:00", 8, ""),  # The zip is an old one's copy.
+        ("UTC", "08 11:00", (8, 8), "08 11:00", 8, ""),  # It was made earlier that day.
+        ("Asia/Tokyo", "08 08:00", (8, 8), "08 11:00", 8, ""),  # The same, and the zone is wrong.
         ("UTC", "20 10:00", 8, "08 13:00", 8, "12.6"),  # It is a copy of the right one.
         ("America/Chicago", "08 09:35", 8, "08 09:40", 8, "12.6"),  # The zone is wrong.
         ("America/Chicago", "05 09:35", 5, "08 09:40", 8, ""),
@@ -300,8 +307,9 @@ def test_work_takes_a_time_only_if_the_dates_of_the_files_allow_it(
     assert score(strict) == expected
     assert (ANA in said.partition("out of date")[2].partition("\n\n")[0]) == (expected != "12.6")
     assert ("until you give a later worksheet" in said) == (way == "together")
+    strict.run("term", "timezone", "UTC")
     give(strict, "together", zip_at("21 10:00", made=21), sheet_at(strict, "21 10:00", 8))
-    assert score(strict) == "12.6"
+    assert score(strict) == ("12.6" if expected else ASKED)  # The earlier zip had these files.
 
 
 def test_a_zip_whose_entries_have_the_times_of_their_uploads_is_as_new_as_its_file(strict):
@@ -320,7 +328,8 @@ def test_a_worksheet_that_was_saved_long_before_its_zip_times_it_if_the_instruct
     ("unzipped", "notebook", "expected"),
     [
         ("09 10:00", "09 10:00", ASKED),
-        ("09 10:00", "05 08:00", "18"),
+        ("09 10:00", "05 09:45", "18"),
+        ("05 10:01", "05 08:00", ""),
         ("05 10:01", "05 18:00", "18"),
         ("05 10:01", "02 10:00", ""),
     ],
@@ -397,7 +406,7 @@ def test_a_newer_zip_is_no_bar_to_a_worksheet_that_times_only_older_work(strict)
     assert score(strict) == "12.6"
 
 
-@pytest.mark.parametrize(("status", "expected"), [("Re-abierto", "18"), ("再オープン", "")])
+@pytest.mark.parametrize(("status", "expected"), [("Re-abierto", ASKED), ("再オープン", "")])
 def test_a_reopening_is_charged_for_in_no_language(strict, status, expected):
     strict.run("collect", A, zip_at("06 10:00"))
     rows = moodle_rows(PEOPLE[:2])
@@ -407,12 +416,15 @@ def test_a_reopening_is_charged_for_in_no_language(strict, status, expected):
     assert score(strict) == expected
 
 
-def test_work_that_an_old_worksheet_lacks_does_not_escape_its_penalty(strict):
-    sheet = strict.sheet(moodle_rows(PEOPLE[:2], absent=[11]))
-    saved(sheet[1], "05 18:00")
-    said = strict.run("collect", A, zip_at("09 10:00"), *sheet, fails=True)
-    assert "lacks the hand-in from Ana Ito" in said and not strict.attempts()
-    strict.run("collect", A, zip_at("05 18:30"), *sheet)
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(("people", "absent"), [(2, [11]), (2, [11, 12]), (1, [])])
+def test_work_that_an_old_worksheet_lacks_does_not_escape_its_penalty(strict, way, people, absent):
+    rows = moodle_rows(PEOPLE[2 - people : 2], absent)
+    assert ANA in give(strict, way, zip_at("09 10:00"), strict.sheet(rows)).split("out of date")[1]
+    strict.run("term", "link", ANA, ANA)
+    assert score(strict) == ASKED
+    strict.run("export", *sheet_at(strict, "10 10:00", 8))
+    assert score(strict) == "12.6"
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -420,3 +432,61 @@ def test_saving_the_same_files_again_after_the_deadline_costs_nothing(strict, wa
     give(strict, way, zip_at("05 10:00"), sheet_at(strict, "05 10:00"))
     give(strict, "together", zip_at("09 10:00"), sheet_at(strict, "09 10:00", 8))
     assert score(strict) == "18"
+
+
+def orders_of(*steps):
+    """Each order of the steps. `make test` has the first."""
+    orders = enumerate(permutations(steps))
+    return [pytest.param(order, marks=[pytest.mark.thorough] * bool(n)) for n, order in orders]
+
+
+@pytest.mark.parametrize("order", orders_of("early zip", "late pair", "early worksheet"))
+def test_files_that_a_zip_had_before_their_time_are_not_charged_for_it(strict, order):
+    steps = {
+        "early zip": lambda: [zip_at("05 10:00")],
+        "late pair": lambda: [zip_at("09 10:00"), *sheet_at(strict, "09 10:00", 8)],
+        "early worksheet": lambda: [zip_at("05 10:00", WEIS_WORK), *sheet_at(strict, "05 10:00")],
+    }
+    for count, step in enumerate(order, 1):
+        strict.run("collect", A, *steps[step]())
+        if {*order[:count]} == {"early zip", "late pair"}:
+            assert score(strict) == ASKED
+    assert score(strict) == "18"
+
+
+def test_only_the_undoing_of_the_earlier_zip_lets_a_late_time_stand(strict):
+    strict.run("collect", A, zip_at("09 10:00"), *sheet_at(strict, "09 10:00", 8))
+    strict.run("collect", A, zip_at("06 10:00"))
+    assert score(strict) == ASKED
+    strict.run("collect", A, "--undo")
+    assert score(strict) == "12.6"
+
+
+def test_files_that_were_saved_again_in_time_raise_no_question(strict):
+    strict.run("collect", A, zip_at("03 10:00"))
+    said = give(strict, "together", zip_at("09 10:00"), sheet_at(strict, "09 10:00"))
+    assert score(strict) == "18" and "out of date" not in said
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_group_s_extension_covers_a_member_s_email(strict, order):
+    rows = moodle_rows(PEOPLE, absent=[11, 12, 13])
+    for row, group in zip(rows, ("Group", "Red Team", "Red Team", "Blue Team")):
+        row.insert(4, group)
+    rows[2][3] += " - Extension granted until: Friday, 9 October 2026, 5:00 PM"
+    emails = {"aito.ipynb": b"18", "wchen2.ipynb": b"18"}
+    for sheet in (strict.sheet(rows), ())[::order]:
+        strict.collect(emails, *sheet)
+    for student in ("aito", "wchen2"):
+        strict.run("term", "time", A, student, "2026-10-08 09:00")
+    assert [scores(strict)[student] for student in ("aito", "wchen2")] == ["18", "12.6"]
+
+
+def test_those_who_have_one_marker_are_no_group(strict):
+    header = ["ID", "Vollständiger Name", "E-Mail-Adresse", "Status", "Bewerter/in", "Bewertung"]
+    header += ["Bestwertung", "Status des Bewertungsworkflows", "Bewertung kann geändert werden"]
+    header += ["Zuletzt geändert (Abgabe)", "Zuletzt geändert (Bewertung)"]
+    rows = [[*r[:4], "Eva Roth", *r[4:6], "", *r[6:9]] for r in moodle_rows(PEOPLE[:2], [11])[1:]]
+    strict.collect(WEIS_WORK, *strict.sheet([header, *rows]))
+    strict.grade_by_number()
+    assert strict.totals()["aito@example.edu"] == "0"

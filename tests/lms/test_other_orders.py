@@ -507,6 +507,8 @@ def test_reopening_in_moodle_is_no_hand_in(strict, status, timed):
     strict.collect({ANAS_FILE: b"18"}, *strict.sheet(rows) * timed)
     strict.grade_by_number()
     rows[1][3], rows[1][7] = f"{status} - Graded", "2026-10-08 09:00"
+    assert strict.filled(rows, 4) == ["36" * timed]  # With no time at all, it may have been late.
+    strict.run("term", "late", "--percent-per-day", 0)
     assert strict.filled(rows, 4) == ["36"]
 
 

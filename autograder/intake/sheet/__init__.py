@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.errors import Refusal
-from autograder.intake.archive import saved_between
+from autograder.intake.archive import dates_of
 from autograder.intake.sheet import blackboard, brightspace, canvas, moodle
 from autograder.intake.sheet.parts import Column, Person, Sheet
 from autograder.table import Row, readings
@@ -39,7 +39,7 @@ def find_sheet(path: Path, is_wanted: Callable[[Sheet], bool] = bool) -> Sheet |
                     if not is_wanted(sheet):
                         return None
                     _check_rows(path, sheet, header)
-                    return replace(sheet, name=path.name, saved=saved_between(path)[0])
+                    return replace(sheet, name=path.name, saved=dates_of(path)[-1])
     return None
 
 
