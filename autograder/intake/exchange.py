@@ -53,19 +53,16 @@ def from_exchange(course: Course, assignment: str) -> Download:
     # change to the course's folder, or than a hand-in whose folder has not changed since.
     intact = [time for time, _, path in found if _time_of_change(path) - COPYING < time]
     restored = min([_time_of_change(inbound.parent), *intact])
-    for place, (time, user, path) in enumerate(found):
-        if changed := _changed_later(path, max(time, restored)):
-            found[place] = changed, user, path
-            redated.append(f"{path.name}: changed at {changed:%Y-%m-%d %H:%M} UTC.")
-
     uploads = []
-    for time, user, path in sorted(found):
-        time = time.replace(tzinfo=UTC)
+    for time, user, path in found:
+        if changed := _changed_later(path, max(time, restored)):
+            redated.append(f"{path.name}: changed at {changed:%Y-%m-%d %H:%M} UTC.")
+        uploads.append(Upload(HUB, user, "", "", time=(changed or time).replace(tzinfo=UTC)))
         try:
-            uploads.append(Upload(HUB, user, "", "", files_in(path), time=time))
+            uploads[-1].files = files_in(path)
         except Refusal as refusal:
-            uploads.append(Upload(HUB, user, "", "", time=time))
             unplaced.append(str(refusal))
+    uploads.sort(key=lambda upload: (upload.time, upload.user))
     return Download(HUB, uploads, unplaced, redated)
 
 

@@ -79,8 +79,7 @@ class ClassGrades:
     @property
     def untimed(self) -> list[Grade]:
         """The work that cannot be held to the due date, because nothing says when it came."""
-        shown = [g for g in self.handed_in if self.due and g.shown]
-        return [g for g in shown if g.seconds_late is None]
+        return [g for g in self.handed_in if self.due and g.shown and g.seconds_late is None]
 
 
 class Grader:
@@ -247,7 +246,8 @@ def class_grades(
     handed_in = [each for each in grades if each.status not in (MISSING, LEFT)]
     by_student: dict[str, Grade] = {}
     shared: dict[str, list[Grade]] = defaultdict(list)
-    for each in sorted(handed_in, key=_worst_first):
+    # Of one person's own work and their group's, the better counts once both have a score.
+    for each in sorted(handed_in, key=lambda grade: (grade.score is None, grade.so_far)):
         for member in each.members:
             by_student[member] = replace(each, excused=True) if grader.is_excused(member) else each
             shared[member] += [each] * (member != each.student.id)
@@ -320,11 +320,6 @@ def term_totals(record: Record, classes: Sequence[ClassGrades]) -> tuple[Syllabu
                     found.obstacles.append(f"{lacked.name}: {NO_ROSTER}")
             totals.append(found)
     return syllabus, totals
-
-
-def _worst_first(grade: Grade) -> tuple[bool, float]:
-    """Of one person's own work and their group's, the better counts once both have a score."""
-    return grade.score is None, grade.so_far
 
 
 def _without_written(result: Result) -> Result:

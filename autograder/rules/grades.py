@@ -151,9 +151,7 @@ def grade(
     faults = (each.fault for each in listed if each in rivals or each.fault == NEWER)
     fault = next(filter(None, faults), "")
     if not rivals:
-        if fault:
-            return blank(REVIEW, fault)
-        return blank(LEFT if student.role == LEFT else MISSING)
+        return blank(REVIEW, fault) if fault else blank(LEFT if student.role == LEFT else MISSING)
     if rivals[-1].id not in results:
         return blank(UNGRADED, "run `descent grade`")
 
@@ -186,8 +184,7 @@ def grade(
     full = [each.exercise.max_points for each in latest.exercises]
     ungraded = (attempt for attempt in rivals if attempt.id not in results)
     if any(sum(full) - penalty(each, latest.exercises, full) > to_beat for each in ungraded):
-        detail = "an earlier attempt may count; run `descent grade`"
-        return blank(UNGRADED, detail)
+        return blank(UNGRADED, "an earlier attempt may count; run `descent grade`")
     found = partial(blank, graded=graded, shown=latest)
     if fault:
         return found(REVIEW, fault)

@@ -112,10 +112,6 @@ class Cells:
         cell = self.row[self.titles.index(title)] if title in self.titles else ""
         return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
 
-    def first(self, *titles: str) -> str:
-        """The first cell in these columns that is not empty."""
-        return next(filter(None, (self[title] for title in titles if title in self.titles)), "")
-
     def id(self, *titles: str) -> str:
         """The first id or address in these columns. Brightspace puts a # before each."""
         cells = (self[title] for title in titles if title in self.titles)
@@ -124,8 +120,9 @@ class Cells:
 
 def person_in(cells: Cells) -> Person:
     """What a row says under the headings that any table of people may have."""
-    cell = {field: cells.first(*titles.split()) for field, titles in HEADINGS.items()}
-    cell |= {field: cells.id(*HEADINGS[field].split()) for field in ("login", "number", "email")}
+    given = {field: [t for t in HEADINGS[field].split() if t in cells.titles] for field in HEADINGS}
+    cell = {field: next((cells[t] for t in given[field] if cells[t]), "") for field in given}
+    cell |= {field: cells.id(*given[field]) for field in ("login", "number", "email")}
     if cell["first_name"] and not cell["last_name"]:  # As in "Name, Vorname".
         cell["last_name"] = "" if cell["first_name"] in cell["name"] else cell["name"]
     cell["name"] = cell["name"] or f"{cell['first_name']} {cell['last_name']}".strip()
