@@ -1,6 +1,7 @@
 """The files in a zip or a folder, within limits. Nothing here writes to the disk."""
 
 import io
+import math
 import os
 import re
 import stat
@@ -10,7 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -83,13 +84,15 @@ def dates_of(path: Path) -> tuple[datetime, ...]:
 
     A copy resets a file's date. Moodle dates all its entries alike, and unzipping may keep that.
     """
-    made = [datetime.fromtimestamp(each.lstat().st_mtime) for each in path.rglob("*.ipynb")]
+    inside = [each.lstat().st_mtime for each in path.rglob("*.ipynb")]
+    saved = min(path.stat().st_mtime, max(inside, default=math.inf))  # It may be unzipped later.
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             dates = {entry.date_time for entry in archive.infolist() if entry.date_time[0] > 1980}
-        made = [datetime.fromtimestamp(time.mktime((*date, 0, 0, -1))) for date in dates]
-    own = datetime.fromtimestamp(path.stat().st_mtime, UTC).replace(tzinfo=None)
-    return (max(made), own) if made and max(made) - min(made) < timedelta(hours=1) else (own,)
+        inside = [time.mktime((*date, 0, 0, -1)) for date in dates]
+    own = datetime.fromtimestamp(saved, UTC).replace(tzinfo=None)
+    is_alike = inside and max(inside) - min(inside) < 3600
+    return (datetime.fromtimestamp(max(inside)), own) if is_alike else (own,)
 
 
 def contents(files: list[File]) -> tuple[dict[tuple[str, ...], bytes], list[str]]:

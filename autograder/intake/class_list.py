@@ -19,7 +19,6 @@ from autograder.record.changes import moved_grades
 from autograder.record.record import Record
 from autograder.rules.facts import GROUP, LEFT, UNASSIGNED, Attempt
 from autograder.term import load_term
-from autograder.times import now
 
 GRADEBOOK = "the gradebook "
 """How the description of a gradebook file's event begins. Its name follows."""
@@ -62,8 +61,7 @@ def take_in_sheet(
     with classmates(record, sheet.name, people, anyway) as ids:
         rows, said = list(zip(ids, sheet.people)), list(said_of(ids, people))
         if sheet.lms == MOODLE:
-            saved = now() if anyway else sheet.saved
-            return rows, said + (note_worksheet(record, first, rows, saved) if first else [])
+            return rows, said + (note_worksheet(record, first, rows, sheet.saved) if first else [])
         for assignment, column in columns.items():
             found = excusals_in(record, sheet, assignment, column, rows)
             said += [keep_excusal(record, each) for each in found]

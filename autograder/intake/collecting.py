@@ -20,7 +20,7 @@ from autograder.intake.people import questions
 from autograder.intake.placing import attempt_of, doubt_members, holds_notebook, place
 from autograder.intake.sheet import Sheet, read_sheet
 from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, HUB, MOODLE, PLAIN, Download, Upload
-from autograder.intake.worksheets import Rows, find_groups, out_of_date, team_key
+from autograder.intake.worksheets import ZIP, Rows, find_groups, out_of_date, team_key
 from autograder.listing import Listings, Outcome
 from autograder.record.changes import moved_grades
 from autograder.record.record import Record
@@ -80,11 +80,6 @@ def collect(
     done = collect_download(record, assignment, found, origin, sheet, anyway)
     source = f"a {found.lms} download" if download else THE_HUB
     done.sentences.append(f"{assignment}: {done.tally(source)}")
-    if sheet and sheet.lms == found.lms == MOODLE:
-        done.sentences.append(
-            "Its times are the worksheet's. If that is older than the zip, work that came in "
-            "between looks earlier than it was, until you give a later worksheet."
-        )
     is_timed = found.lms in (BLACKBOARD, BRIGHTSPACE) or (sheet and sheet.lms == MOODLE)
     if is_timed and not load_term(record.course.root).timezone:
         done.sentences.append(
@@ -146,7 +141,7 @@ def collect_download(
             for owner, upload in zip(owners, uploads):
                 time = times.get((team_key(upload.name), ""), times.get(("", owner)))
                 if upload.lms == MOODLE and time:
-                    is_own = anyway or not out_of_date(upload.saved, time, zone)
+                    is_own = out_of_date(upload.saved, time, zone) in ("", ZIP * anyway)
                     upload.time = datetime.fromisoformat(time.stamp) if is_own else None
         sent = [attempt_of(upload, assignment, "", zone) for upload in uploads]
         if not is_trusted:

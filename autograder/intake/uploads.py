@@ -29,7 +29,7 @@ class Upload:
     chosen_after: datetime | None = None
     """The time of the last upload that its sender gave up, if they went back to this one."""
     saved: tuple[datetime, ...] = ()
-    """The earliest and the latest time at which its zip was saved. Only Moodle's need it."""
+    """The dates of its zip, as `Attempt.saved` has them. Only Moodle's need them."""
     number: int = 0
     """Canvas gives no time, but it numbers uploads in order."""
     title: str = ""

@@ -136,7 +136,10 @@ def find_times(record: Record, zone: tzinfo, attempts: Iterable[Attempt]) -> lis
         shown = seen[name, "", owner] if is_alone else ()
         record.attempts.put(replace(attempt, newer=max((t.stamp for t in shown), default="")))
     for (name, owner), theirs in work.items():
-        teams = {team for attempt in theirs for team in _names_of_group(record, attempt)}
+        teams = {team_key(attempt.name) for attempt in theirs}
+        for members in {a.members for a in theirs if a.members}:  # A group may have been renamed.
+            keys = record.teams(name, members[0])
+            teams |= {key for key in keys if record.shown_in(name, key) == members}
         shown = seen[name, "", owner] + [time for team in teams for time in seen[name, team, ""]]
         by_stamp = {t.stamp: t for t in sorted(shown, key=attrgetter("saved")) if t.stamp}
         if not _time_work(record, theirs, by_stamp, name in timed, zone):
@@ -168,17 +171,9 @@ def _time_work(
         times = tuple(in_utc(datetime.fromisoformat(s), zone) if s else None for s in possible)
         sure, unsure = (None, times) if times[1:] or (asks and not newest) else (times[0], ())
         newer = newest if is_uncollected and attempt is last else ""
-        record.attempts.put(
-            replace(attempt, reported_time=sure, possible_times=unsure, newer=newer)
-        )
+        timed = replace(attempt, reported_time=sure, possible_times=unsure, newer=newer)
+        record.attempts.put(timed)
     return not is_uncollected and [newest] in options if newest else not asks
-
-
-def _names_of_group(record: Record, attempt: Attempt) -> list[str]:
-    """The key of an attempt's group, and those that the same members had before it was renamed."""
-    name, members = attempt.assignment, attempt.members
-    teams = record.teams(name, members[0]) if members else []
-    return [team_key(attempt.name), *(t for t in teams if record.shown_in(name, t) == members)]
 
 
 def _possible_stamps(attempts: list[Attempt], stamps: set[str], is_stale: bool) -> list[list[str]]:

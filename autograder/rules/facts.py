@@ -153,7 +153,7 @@ class Attempt:
 
 @dataclass(frozen=True)
 class WorksheetTime:
-    """A time at which a Moodle worksheet says that a student, or their `group`, handed in."""
+    """When a Moodle worksheet says that a student, or their `group`, handed in. It may be empty."""
 
     assignment: str
     student: str

@@ -306,7 +306,6 @@ def test_work_takes_a_time_only_if_the_dates_of_the_files_allow_it(
     said = give(strict, way, *files)
     assert score(strict) == expected
     assert (ANA in said.partition("out of date")[2].partition("\n\n")[0]) == (expected != "12.6")
-    assert ("until you give a later worksheet" in said) == (way == "together")
     strict.run("term", "timezone", "UTC")
     give(strict, "together", zip_at("21 10:00", made=21), sheet_at(strict, "21 10:00", 8))
     assert score(strict) == ("12.6" if expected else ASKED)  # The earlier zip had these files.
@@ -319,9 +318,21 @@ def test_a_zip_whose_entries_have_the_times_of_their_uploads_is_as_new_as_its_fi
     assert score(strict) == "12.6"
 
 
-def test_a_worksheet_that_was_saved_long_before_its_zip_times_it_if_the_instructor_insists(strict):
-    strict.run("collect", A, zip_at("09 10:00"), *sheet_at(strict, "08 10:00", 8), "--anyway")
-    assert score(strict) == "12.6"
+@pytest.mark.parametrize("command", [("collect", A, "work.zip"), ("export",)])
+def test_anyway_makes_an_old_worksheet_no_newer(strict, command):
+    strict.run("collect", A, zip_at("09 10:00"))
+    strict.grade_by_number()
+    strict.run(*command, *sheet_at(strict, "05 10:00"), "--anyway")
+    assert score(strict) == ASKED
+
+
+@pytest.mark.parametrize(("day", "expected"), [(5, "18"), (8, ASKED)])
+def test_anyway_takes_a_zip_from_a_server_whose_clock_is_behind(strict, day, expected):
+    files = zip_at(f"0{day} 10:00", made=(day, 5)), *sheet_at(strict, f"0{day} 10:00", day)
+    strict.run("collect", A, *files)
+    assert score(strict) == ""
+    strict.run("collect", A, *files, "--anyway")
+    assert score(strict) == expected
 
 
 @pytest.mark.parametrize(
@@ -329,6 +340,7 @@ def test_a_worksheet_that_was_saved_long_before_its_zip_times_it_if_the_instruct
     [
         ("09 10:00", "09 10:00", ASKED),
         ("09 10:00", "05 09:45", "18"),
+        ("05 14:00", "05 09:45", "18"),
         ("05 10:01", "05 08:00", ""),
         ("05 10:01", "05 18:00", "18"),
         ("05 10:01", "02 10:00", ""),
