@@ -112,11 +112,9 @@ class GradebookExport:
         _, totals, listings = totals_of(record, self._grades(assignments))
         by_student = {total.student.id: total for total in totals}
         absent = (t.student for t in totals if _is_in_no_file(record, sheet, t.student))
-        strays = {each: work for each in absent if (work := _work_of(record, each))}
+        strays = [each for each in absent if _work_of(record, each)]
         for total, person in ((by_student[s], row) for s, row in rows if s in by_student):
-            percent, theirs = total.percent, _work_of(record, total.student) if strays else set()
-            twins = (s for s, work in strays.items() if theirs.isdisjoint(work))
-            twins = (s for s in twins if not is_linked(record, s) or _is_namesake(s, total.student))
+            percent, twins = total.percent, (s for s in strays if _may_be(record, s, total.student))
             if percent is not None and (twin := next(twins, None)):
                 filler.notes.append(f"{total.label} has no total: are they {twin.label}? {SAY_WHO}")
                 percent = None
@@ -225,8 +223,13 @@ def _work_of(record: Record, student: Student) -> set[str]:
     return {attempt.assignment for attempt in record.attempts.under(("student", student.id))}
 
 
-def _is_namesake(one: Student, other: Student) -> bool:
-    return words_of(one.name) == words_of(other.name)
+def _may_be(record: Record, stray: Student, row: Student) -> bool:
+    """Whether someone with no row may be this row's student, under another login."""
+    ours, theirs = _work_of(record, stray), _work_of(record, row)
+    is_namesake = words_of(stray.name) == words_of(row.name)
+    if is_linked(record, stray):  # A guest may have been enrolled since.
+        return is_namesake and ours.isdisjoint(theirs)
+    return is_namesake or not ours <= theirs
 
 
 def _why_no_row(student: Student) -> str:

@@ -17,8 +17,8 @@ from filelock import FileLock
 from autograder.exam_folder import is_exam
 from autograder.exams.clock import refuse_while_sitting
 from autograder.files import SECRET, TIMESTAMP, write_whole
-from autograder.intake.people import senders
 from autograder.intake.replies import Entry, reply, zip_of
+from autograder.intake.senders import aliases_of
 from autograder.intake.uploads import CANVAS, HUB
 from autograder.listing import Listings, shown
 from autograder.record.grades import class_grades
@@ -157,7 +157,7 @@ def _replies(record: Record, grades: list[Grade]) -> tuple[list[Entry], Listings
 
 def _is_from_classmate(record: Record, attempt: Attempt) -> bool:
     """Whether the instructor moved this work here from another student of the class."""
-    found = senders(record, attempt)
+    found = [alias.student for alias in aliases_of(record, attempt)]
     return attempt.owner not in found and any(
         record.students[each].listed or record.attempts.under(("owner", each)) for each in found
     )

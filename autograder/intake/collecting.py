@@ -15,9 +15,10 @@ from autograder.intake.downloads.plain import prefixes_of
 from autograder.intake.events import Fact, note_event, said_of
 from autograder.intake.exchange import from_exchange
 from autograder.intake.excusals import columns_to_read
-from autograder.intake.identity import ANONYMOUS, ENTRY, Identity, Key, of_senders
+from autograder.intake.identity import ANONYMOUS, ENTRY, Identity, Key
 from autograder.intake.people import questions
 from autograder.intake.placing import attempt_of, doubt_members, holds_notebook, place
+from autograder.intake.senders import senders_in
 from autograder.intake.sheet import Sheet, read_sheet
 from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, HUB, MOODLE, PLAIN, Download, Upload
 from autograder.intake.worksheets import ZIP, Rows, find_groups, out_of_date, team_key
@@ -186,7 +187,7 @@ def take_in_gradebook(
 def _senders(record: Record, assignment: str, uploads: Sequence[Upload]) -> list[Identity]:
     """Who sent each upload. Canvas keeps an upload's number when it shows whose it was."""
     hidden = {a.upload: a.user for a in record.attempts_at(assignment) if a.user[:5] == "anon_"}
-    senders = of_senders(uploads, assignment)
+    senders = senders_in(record, uploads, assignment)
     for upload, sender in zip(uploads, senders):
         members = record.shown_in(assignment, key := team_key(upload.name))
         if key and members and all(team_key(record.students[each].name) != key for each in members):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import NamedTuple
 
 from autograder.intake.names import folder_name, split_name
@@ -17,7 +18,9 @@ EMAIL, NUMBER, ENTRY = "email", "number", "entry"
 PARTICIPANT, BRIGHTSPACE_ROW = "Moodle worksheet", "Brightspace gradebook"
 ROW_SYSTEMS = {MOODLE: PARTICIPANT, BRIGHTSPACE: BRIGHTSPACE_ROW}
 """For an LMS whose gradebook and downloads have different ids: the system of the gradebook's."""
-ANONYMOUS, PAPER = "anonymous", "paper"
+ANONYMOUS, PAPER, HAND_IN = "anonymous", "paper", "hand-in"
+ONE_FILE = "Blackboard file"
+"""The system of the keys that show rows to be two people's, where no school's id does."""
 
 
 class Key(NamedTuple):
@@ -76,7 +79,13 @@ def sender_of(attempt: Attempt) -> Identity:
 def of_rows(people: Sequence[Person], assignment: str = "", listed: bool = True) -> list[Identity]:
     """The identity of each row. `assignment` is that of a Moodle worksheet, if it is known."""
     scope = assignment or f"#{min((person.user for person in people), default=0)}"
-    return _without_shared_ids([_of_row(person, scope, listed) for person in people])
+    found = _without_shared_ids([_of_row(person, scope, listed) for person in people])
+    systems = [{key.system for key in each.keys} for each in found]
+    if any(BLACKBOARD in each and NUMBER not in each for each in systems):
+        file = sha256(repr(sorted(person.user for person in people)).encode()).hexdigest()[:8]
+        for each in found:
+            each.keys.append(Key(ONE_FILE, each.keys[0].value, f"#{file}"))
+    return found
 
 
 def _without_shared_ids(found: list[Identity]) -> list[Identity]:
@@ -101,9 +110,10 @@ def _of_sender(upload: Upload, assignment: str) -> Identity:
         keys = [Key(lms, id_key(user)), Key(LOGIN, id_key(user))]
     else:
         keys = [Key(HUB if lms == HUB else ENTRY, user)]
-        keys += [key_for(user)] if "@" in user else []
-        keys += [Key(NUMBER, id_key(upload.school_id))] if upload.school_id else []
-        keys += [Key(ENTRY, upload.entry, assignment)] if upload.entry else []
+        # These are for one assignment, which keeps them apart from the ids that a list gives.
+        ids = {EMAIL: id_key(user) * ("@" in user), NUMBER: id_key(upload.school_id)}
+        ids[ENTRY] = upload.entry * (upload.entry != user)
+        keys += [Key(system, value, assignment) for system, value in ids.items() if value]
         name = name or (user if " " in user else "")
     first, last = split_name(name)
     return Identity(keys, folder, name, first, last, stand_in=is_anonymous, work={assignment})

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from autograder.errors import Refusal
 from autograder.intake.events import sayings_of
-from autograder.intake.identity import ENTRY, PARTICIPANT, Identity, Key
-from autograder.intake.names import NAMES
-from autograder.intake.people import give_attempt, identity_of, part_sender, senders, settle
-from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, CANVAS, HUB, NUMBERED
+from autograder.intake.identity import HAND_IN, PARTICIPANT
+from autograder.intake.names import names_of
+from autograder.intake.people import give_attempt, identity_of, settle
+from autograder.intake.senders import NO_ROW_HAS, aliases_of
+from autograder.intake.uploads import BLACKBOARD, CANVAS, HUB, NUMBERED
 from autograder.intake.worksheets import find_groups, find_times, team_key
 from autograder.record.record import Link, Record
 from autograder.rules.facts import (
@@ -22,7 +23,6 @@ from autograder.rules.facts import (
     Alias,
     Student,
 )
-from autograder.rules.names import words_of
 from autograder.term import load_term
 
 FROM_A_ROW = (*NUMBERED, BLACKBOARD, UNASSIGNED)
@@ -62,32 +62,23 @@ def link(record: Record, student: Student, login: str, typed: str = "") -> Stude
             "the other's work, move it into the right folder of submitted/."
         )
     with record.writing(), record.linking(student.id, is_typed=True):
-        kept = student
-        for alias in record.aliases.under(student.id):
-            if alias.system in (BRIGHTSPACE, ENTRY):  # No later namesake puts these in doubt.
-                record.aliases.put(replace(alias, by=INSTRUCTOR))
+        kept, aliases = student, record.aliases.under(student.id)
+        aliases += record.aliases.under(other.id) if other and not other.listed else []
+        for alias in (each for each in aliases if each.system in NO_ROW_HAS):
+            record.aliases.put(replace(alias, by=INSTRUCTOR))  # No namesake puts it in doubt.
         if other:
-            _make_way(record, student, other)
             is_account = record.aliases.get((HUB, other.folder, other.id, ""))
-            kept, gone = (other, student) if is_account or not other.stand_in else (student, other)
+            is_hand_in = not student.listed and any(each.system == HAND_IN for each in aliases)
+            gives_way = is_account or is_hand_in or not other.stand_in
+            kept, gone = (other, student) if gives_way else (student, other)
             named = other if other.listed or not student.name else student
             record.merge(gone.id, kept.id)
-            names = {name: getattr(named, name) for name in NAMES}
-            record.students.put(replace(record.students[kept.id], **names))
+            record.students.put(replace(record.students[kept.id], **names_of(named)))
         if not other or other.folder != login:
             record.aliases.put(Alias(LOGIN, login, kept.id, by=INSTRUCTOR))
-        (id_,) = settle(record, [Identity([Key(FOLDER, kept.folder)], kept.folder, stand_in=True)])
+        settle(record)
         find_times(record, load_term(record.course.root).zone, record.attempts)
-    return record.students[id_]
-
-
-def _make_way(record: Record, student: Student, row: Student) -> None:
-    """Take from a namesake's row the Brightspace sender who got it as the last one left."""
-    namesakes = [s for s in record.students.under(("name", words_of(row.name))) if s.listed]
-    is_sender = any(alias.system == BRIGHTSPACE for alias in record.aliases.under(student.id))
-    for alias in record.aliases.under(row.id) if is_sender and row.listed and namesakes[1:] else ():
-        if alias.system == BRIGHTSPACE and not alias.by:
-            part_sender(record, alias)
+    return record.students[record.joined_to(kept.id)]
 
 
 def _choose_group(record: Record, student: Student, key: str) -> bool:
@@ -120,7 +111,8 @@ def part(record: Record, student: str, link: Link) -> None:
             record.allowances.remove(granted)
             record.allowances.put(replace(granted, student=rows[0]))
     for attempt in record.attempts.under(("owner", student)):
-        if (found := senders(record, attempt)) and student not in found:
+        found = [alias.student for alias in aliases_of(record, attempt)]
+        if found and student not in found:
             give_attempt(record, attempt, found[0])
     for mark in record.marks.under(("student", student)):
         if (marked := record.attempts.get(mark.attempt)) and marked.owner not in before:
@@ -143,11 +135,10 @@ def _meant(record: Record, student: Student, login: str) -> Student | None:
 
 
 def _are_two(record: Record, one: Student, other: Student) -> bool:
-    """Whether each has an id that no one has two of, work for one assignment or a row in a file."""
+    """Whether each has an id that no one has two of, or a row in one file."""
     ours, theirs = (identity_of(record, each) for each in (one, other))
     systems = [{(key.system, key.assignment) for key in each.keys} for each in (ours, theirs)]
-    is_apart = any(system in (PARTICIPANT, CANVAS) for system, _ in systems[0] & systems[1])
-    if is_apart or ours.work & theirs.work:
+    if any(system in (PARTICIPANT, CANVAS) for system, _ in systems[0] & systems[1]):
         return True
     events = () if LEFT in (one.role, other.role) else record.events  # An old account may stay.
     return any(

@@ -6,6 +6,7 @@ one, unless something tells them apart, or one of them could as well be someone 
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from autograder.intake.identity import ANONYMOUS, EMAIL, ENTRY, NUMBER, PAPER, PARTICIPANT, Identity
@@ -31,7 +32,8 @@ class Evidence(NamedTuple):
     is_weak: bool = False
 
 
-def _spellings(name: str) -> set[str]:
+@cache
+def spellings(name: str) -> set[str]:
     """A name run together from each of its words on. "Ito, Ana" and "itoana" share one."""
     words = words_in(name[:200])
     return {"".join(words[i:] + words[:i]) for i in range(len(words))}
@@ -77,12 +79,12 @@ def _mailboxes(person: Identity) -> set[str]:
 
 def _names(person: Identity) -> set[str]:
     login, _, rest = person.name.partition(" ")
-    found = _spellings(person.name) | {f"{id_key(login)} {each}" for each in _spellings(rest)}
+    found = spellings(person.name) | {f"{id_key(login)} {each}" for each in spellings(rest)}
     for key in person.keys:
         if key.system == LOGIN:
-            found |= {f"{key.value} {each}" for each in _spellings(person.name)}
+            found |= {f"{key.value} {each}" for each in spellings(person.name)}
         elif key.system in (ENTRY, FOLDER) and not person.name and _looks_like_a_name(key.value):
-            found |= _spellings(key.value)
+            found |= spellings(key.value)
     return found
 
 
@@ -186,5 +188,5 @@ def _by_system(person: Identity, is_weak: bool) -> dict[tuple[str, str], set[str
     found = defaultdict(set)
     for key in person.keys:
         if key.system in ONE_EACH or (is_weak and key.system in SELDOM_TWO):
-            found[key.system, key.assignment].add(key.value)
+            found[key.system, key.assignment * (key.system in ONE_EACH)].add(key.value)
     return found

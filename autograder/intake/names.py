@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from typing import Any
 
-NAMES = "name", "first_name", "last_name"
-"""The fields of a student or an identity that hold the name."""
+
+def names_of(person: Any) -> dict[str, Any]:
+    """The fields of a student or an identity that hold the name."""
+    return {field: getattr(person, field) for field in ("name", "first_name", "last_name")}
 
 
 def folder_name(text: str) -> str:

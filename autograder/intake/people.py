@@ -1,7 +1,7 @@
 """Settling who is who, once, in the record. What is unsure stays a question until answered."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -10,19 +10,22 @@ from autograder.intake.identity import (
     ANONYMOUS,
     EMAIL,
     ENTRY,
+    HAND_IN,
+    NUMBER,
+    ONE_FILE,
     PARTICIPANT,
     Identity,
     Key,
     key_for,
-    sender_of,
 )
-from autograder.intake.matching import MOST_COMPARED, Matcher, alike
-from autograder.intake.uploads import BRIGHTSPACE, HUB, MOODLE
+from autograder.intake.matching import MOST_COMPARED, Matcher
+from autograder.intake.names import folder_name, names_of
+from autograder.intake.senders import loose_work, traces_of
+from autograder.intake.uploads import BLACKBOARD, HUB, MOODLE
 from autograder.intake.worksheets import find_groups
 from autograder.record.record import Record
 from autograder.rules.facts import (
     FOLDER,
-    GROUP,
     LEFT,
     LOGIN,
     STAFF,
@@ -35,18 +38,39 @@ from autograder.rules.facts import (
 from autograder.rules.names import id_key, words_of
 
 
-def settle(record: Record, arriving: Sequence[Identity] = ()) -> list[str]:
-    """Take people into the record, and return each one's id. It needs `record.writing`."""
-    before = [s for s in record.students if s.listed or record.aliases.under(s.id)[1:]]
-    matcher = Matcher(_known(record), arriving)
+def settle(
+    record: Record, arriving: Sequence[Identity] = (), reopened: Container[str] = ()
+) -> list[str]:
+    """Take people into the record, and return each one's id. It needs `record.writing`.
+
+    The senders of the `reopened` students' work stay one only if something still shows it.
+    """
+    ids = _match(record, arriving, before := loose_work(record, reopened))
+    loose = loose_work(record)
+    if {a.id for a in loose} - {a.id for a in before}:  # These people brought a namesake.
+        ids = _match(record, arriving, loose)
+    find_groups(record)
+    return ids
+
+
+def _match(
+    record: Record, arriving: Sequence[Identity], loose: Mapping[Attempt, Identity]
+) -> list[str]:
+    known, arriving = _known(record), [replace(person) for person in arriving]
+    for id_ in {attempt.owner for attempt in loose}:
+        theirs = sorted(loose.keys() & record.attempts.under(("owner", id_)), key=lambda a: a.id)
+        _take_apart(known[id_], {attempt: loose[attempt] for attempt in theirs})
+    traces = {attempt: traces_of(attempt, sender) for attempt, sender in loose.items()}
+    matcher = Matcher(known.values(), [*loose.values(), *arriving])
+    moving = [a for a in loose if matcher.whole(loose[a]) is not matcher.whole(known[a.owner])]
+    for attempt in moving:
+        _disown(record, attempt.owner, matcher.whole(known[attempt.owner]), traces[attempt])
     # Those with a folder of their own choose its name before anyone can take it as a stand-in.
     ids = {each: _store(record, each) for each in sorted(matcher, key=lambda p: p.stand_in)}
-    _follow_worksheets(record)
-    if _part_namesakes(record, before):
-        settle(record)
-        return [record.find(ids[matcher.whole(person)])[0].id for person in arriving]
-    has_list = any(student.listed for student in record.students)
-    twins, people = _moodle_twins(record), {id_: person for person, id_ in ids.items()}
+    for attempt in moving:
+        give_attempt(record, record.attempts[attempt.id], ids[matcher.whole(loose[attempt])])
+    people = {id_: person for person, id_ in ids.items()}
+    has_list, twins = any(person.listed for person in ids), _twins(people)
     for person, id_ in ids.items():
         student, doubt = record.students[id_], ""
         rivals: tuple[str, ...] = ()
@@ -57,13 +81,12 @@ def settle(record: Record, arriving: Sequence[Identity] = ()) -> list[str]:
             rivals = tuple(sorted(twins.get(id_) or unsure))
             doubt = _doubt(record, person, student, rivals, has_list)
         record.students.put(replace(student, doubt=doubt, could_be=rivals * bool(doubt)))
-    find_groups(record)
     return [ids[matcher.whole(person)] for person in arriving]
 
 
 def recognise_people(record: Record, arriving: Sequence[Identity]) -> list[str]:
     """As `settle`, but it keeps nothing, and gives "" for anyone whom the record lacks."""
-    matcher = Matcher(_known(record), arriving)
+    matcher = Matcher(_known(record).values(), arriving)
     return [next(iter(matcher.whole(person).students), "") for person in arriving]
 
 
@@ -77,12 +100,6 @@ def questions(record: Record, assignment: str) -> list[str]:
 def is_linked(record: Record, student: Student) -> bool:
     """Whether the instructor has said who this is."""
     return any(alias.by and alias.system == LOGIN for alias in record.aliases.under(student.id))
-
-
-def senders(record: Record, attempt: Attempt) -> list[str]:
-    """The students who have the id from which an attempt came. Its owner may be another."""
-    key = sender_of(attempt).keys[0]
-    return [a.student for a in record.aliases.under(key[:2]) if a.assignment == key.assignment]
 
 
 def identity_of(record: Record, student: Student) -> Identity:
@@ -108,23 +125,44 @@ def identity_of(record: Record, student: Student) -> Identity:
     )
 
 
-def _known(record: Record) -> list[Identity]:
+def _known(record: Record) -> dict[str, Identity]:
     """The record's students, in the order of their first work: of two folders, the older stays."""
     first = {a.owner: a.id for a in sorted(record.attempts, key=lambda attempt: -attempt.id)}
     students = sorted(record.students, key=lambda student: (first.get(student.id, 0), student.id))
-    return [identity_of(record, student) for student in students]
+    return {student.id: identity_of(record, student) for student in students}
+
+
+def _take_apart(person: Identity, sent: Mapping[Attempt, Identity]) -> None:
+    """Give senders back what a student has from them. If that is all, one is the student."""
+    for attempt, sender in sent.items():
+        traces = traces_of(attempt, sender)
+        sender.keys += traces.intersection(person.keys) & {Key(FOLDER, sender.folder)}
+        person.keys = [key for key in person.keys if key not in traces]
+    if not person.listed and all(key.system == FOLDER for key in person.keys):
+        first = max(sent.values(), key=lambda sender: Key(FOLDER, person.folder) in sender.keys)
+        person.keys += first.keys
+        vars(person).update(names_of(first))
+
+
+def _disown(record: Record, student: str, person: Identity, traces: set[Key]) -> None:
+    """Take from a student the ids and the folder's name that came with another's work."""
+    traces = traces.difference(person.keys)
+    for system, key, assignment in traces:
+        record.aliases.remove(Alias(system, key, student, assignment))
+    if Key(FOLDER, person.folder) in traces:
+        own = next((k.value for k in person.keys if k.system in (LOGIN, EMAIL)), person.name)
+        person.folder = _free_folder(record, folder_name(own), student)
+        record.students.put(replace(record.students[student], folder=person.folder))
 
 
 def _store(record: Record, person: Identity) -> str:
-    if not person.students:
-        person.students = [record.add_student(person.folder).id]
-    id_, *others = person.students
+    id_, *others = person.students or [record.add_student(_free_folder(record, person.folder)).id]
     for other in others:
         with record.linking(id_, is_typed=False):
             record.merge(other, id_)
     student = record.students[id_]
     had = identity_of(record, student).keys
-    if student.folder != person.folder and Key(FOLDER, student.folder) in person.keys:
+    if person.students and student.folder != person.folder:
         student = record.rename_folder(student, _free_folder(record, person.folder, id_))
     for key in person.keys:
         if key not in had and key.system != FOLDER:
@@ -139,56 +177,39 @@ def _store(record: Record, person: Identity) -> str:
     return record.students.put(replace(student, **changes, role=role)).id
 
 
-def _free_folder(record: Record, wanted: str, student: str) -> str:
-    names = (f"{wanted}-{n}" if n > 1 else wanted for n in count(1))
-    holders = ((name, record.students.under(("taken", name.casefold()))) for name in names)
-    return next(name for name, found in holders if all(each.id == student for each in found))
+def _free_folder(record: Record, wanted: str, student: str = "") -> str:
+    """A folder's name that no other student has, has had, or has given to an entry."""
+
+    def is_free(name: str) -> bool:
+        aliases = (a for system in (FOLDER, ENTRY) for a in record.aliases.under((system, name)))
+        holders = {each.id for each in record.students.under(("taken", name.casefold()))}
+        return holders | {alias.student for alias in aliases} <= {student}
+
+    return next(filter(is_free, (f"{wanted}-{n}" if n > 1 else wanted for n in count(1))))
 
 
-def _follow_worksheets(record: Record) -> None:
-    """Work that went to a namesake, for want of its worksheet, goes to the one whose it is."""
-    for sent in (alias for alias in record.aliases if alias.system == MOODLE):
-        rows = record.aliases.under((PARTICIPANT, sent.key))
-        right = next((row.student for row in rows if row.assignment == sent.assignment), None)
-        if right in (None, sent.student) or record.students[sent.student].role == GROUP:
-            continue
-        work = [a for a in record.attempts_at(sent.assignment, sent.student) if a.user == sent.key]
-        if work and not work[0].members and alike(work[0].name, record.students[right].name):
-            _give_sender(record, sent, work, right)
+def _twins(people: Mapping[str, Identity]) -> dict[str, set[str]]:
+    """For each student, those of the same name or first name whom nothing shows to be another.
 
-
-def _part_namesakes(record: Record, before: Sequence[Student]) -> bool:
-    """Take back the work that only a name placed, if a list has just shown others of that name.
-
-    `before` has those who could have been given such work. Returns whether there was any.
+    They may be one student, whose address in Moodle or username in Blackboard has changed.
     """
-    then = Counter(words_of(student.name) for student in before if student.listed)
-    now = Counter(words_of(student.name) for student in record.students if student.listed)
-    found = False
-    for student in filter(None, (record.students.get(each.id) for each in before)):
-        name = words_of(student.name)
-        for sent in record.aliases.under(student.id) if now[name] > max(then[name], 1) else ():
-            is_name = sent.system == BRIGHTSPACE or (sent.system == ENTRY and " " in sent.key)
-            found |= is_name and student.listed and not sent.by and part_sender(record, sent)
-    return found
-
-
-def _moodle_twins(record: Record) -> dict[str, set[str]]:
-    """For each student, those of the same name or first name whom only other worksheets have.
-
-    They may be one student, whose address has changed.
-    """
-    worksheets, twins = defaultdict(set), defaultdict(set)
-    namesakes: dict[frozenset[str], list[str]] = defaultdict(list)
-    for alias in (each for each in record.aliases if each.system == PARTICIPANT):
-        worksheets[alias.student].add(alias.assignment)
-    for student in (record.students[id_] for id_ in worksheets):
-        for name in filter(None, {words_of(student.name), words_of(student.first_name)}):
-            for other in namesakes[name][:MOST_COMPARED]:
-                if worksheets[other].isdisjoint(worksheets[student.id]):
-                    twins[other].add(student.id)
-                    twins[student.id].add(other)
-            namesakes[name].append(student.id)
+    twins = defaultdict(set)
+    namesakes: dict[object, list[tuple[str, set[str]]]] = defaultdict(list)
+    for id_, person in people.items():
+        systems = {key.system for key in person.keys}
+        files = {key.assignment for key in person.keys if key.system in (PARTICIPANT, ONE_FILE)}
+        names = {words_of(person.name), words_of(person.first_name)}
+        for name in filter(None, names) if systems & {PARTICIPANT, BLACKBOARD} else ():
+            # Blackboard gives earlier work the new username, and may keep the old account's row.
+            is_whole = person.listed and name == words_of(person.name)
+            marks = set() if is_whole and person.role == LEFT else files
+            if PARTICIPANT not in systems:
+                marks = marks | systems & {NUMBER, HUB} | (set() if is_whole else person.work)
+            others = namesakes[name, person.listed, PARTICIPANT in systems]
+            for other in (s for s, theirs in others[:MOST_COMPARED] if marks.isdisjoint(theirs)):
+                twins[other].add(id_)
+                twins[id_].add(other)
+            others.append((id_, marks))
     return twins
 
 
@@ -198,22 +219,6 @@ def _ends_of(record: Record, person: Identity) -> set[str]:
     ends = (entry.removeprefix(prefix) for entry in entries for prefix in prefixes_of(entry))
     found = {each.id for end in ends for each in record.students.under(("key", id_key(end)))}
     return found - {*person.students}
-
-
-def part_sender(record: Record, sent: Alias) -> bool:
-    """Make a new student of a sender, for the matcher to place. Returns whether they have work."""
-    work = [a for a in record.attempts.under(("owner", sent.student)) if a.user == sent.key]
-    if work:
-        sender = sender_of(work[0])
-        _give_sender(record, sent, work, record.add_student(sender.folder, name=sender.name).id)
-    return bool(work)
-
-
-def _give_sender(record: Record, sent: Alias, work: list[Attempt], owner: str) -> None:
-    record.aliases.remove(sent)
-    record.aliases.put(replace(sent, student=owner))
-    for attempt in work:
-        give_attempt(record, attempt, owner)
 
 
 def give_attempt(record: Record, attempt: Attempt, owner: str) -> None:
@@ -242,6 +247,8 @@ def _doubt(
     if rivals:
         others = " and ".join(record.students[rival].folder for rival in rivals[:3])
         return f"shares a name with {others}; {say_who}"
+    if systems == {HAND_IN}:
+        return f"its name could be more than one student's; {say_who}"
     if has_list:
         return f"on no class list; {say_who}"
     for exam in sorted(person.work):

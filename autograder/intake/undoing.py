@@ -13,12 +13,12 @@ from typing import Any
 from autograder.errors import Refusal
 from autograder.intake.class_list import GRADEBOOK, reread_times
 from autograder.intake.events import Saying, sayings_of, subject
-from autograder.intake.identity import sender_of
+from autograder.intake.identity import HAND_IN
 from autograder.intake.linking import part
-from autograder.intake.matching import Matcher
-from autograder.intake.names import NAMES
-from autograder.intake.people import give_attempt, senders, settle
+from autograder.intake.names import names_of
+from autograder.intake.people import settle
 from autograder.intake.placing import doubt_members, keep_typed, part_additions, seen_again
+from autograder.intake.senders import aliases_of
 from autograder.intake.uploads import BRIGHTSPACE, HUB
 from autograder.intake.worksheets import team_key
 from autograder.listing import Outcome
@@ -47,9 +47,9 @@ def undo_collect(record: Record, assignment: str, which: str = "") -> Outcome:
     with moved_grades(record) as moved, record.writing():
         record.events.remove(event)
         _part_joined(record, event)
-        _take_back(record, event)
+        unlisted = _take_back(record, event)
         doubt_members(record, event.assignment)
-        settle(record)
+        settle(record, reopened=unlisted)
         reread_times(record, load_term(record.course.root).zone)
     said = [f"Undid collecting {event.description}. Work that only it had is in submitted/.undone."]
     # The class's page keeps a gradebook to fill in, and would take in again all that it says.
@@ -89,8 +89,11 @@ def _facts_without(
     return {name: saying.said for name, saying in ours.items()}, first, said
 
 
-def _take_back(record: Record, event: Event) -> None:
-    """Leave each fact that an event gave as the other events give it."""
+def _take_back(record: Record, event: Event) -> set[str]:
+    """Leave each fact that an event gave as the other events give it.
+
+    Returns the students who are now on no list, and whom no link or exam's seat holds together.
+    """
     ours, first, said = _facts_without(record, event)
     only_ours = {name for name in ours if not (first[name] or said[name])}
 
@@ -102,7 +105,9 @@ def _take_back(record: Record, event: Event) -> None:
             told = reduce(seen_again, said[name], first[name] or said[name][0])
             fields = {n: getattr(told, n) for n in ("stamp", "saved", "lms_says", "chosen_after")}
             record.attempts.put(replace(attempt, **fields))
-    _remove_attempts(record, [*filter(has_only_ours, record.attempts)])
+    gone = [*filter(has_only_ours, record.attempts)]
+    hand_ins = {a for each in gone for a in aliases_of(record, each) if a.system == HAND_IN}
+    _remove_attempts(record, gone)
     for time in record.times:
         if (name := subject(record, time)) in only_ours:
             record.times.remove(time)
@@ -110,41 +115,23 @@ def _take_back(record: Record, event: Event) -> None:
             saved = max(each.saved for each in filter(None, [first[name], *said[name]]))
             record.times.put(replace(time, saved=saved))
     for allowance in filter(has_only_ours, record.allowances):
-        if allowance.excused or allowance.until:  # One that the instructor has ended stays ended.
+        # One that the instructor has ended stays ended.
+        if allowance.excused or allowance.until or allowance.in_doubt:
             record.allowances.remove(allowance)
-    brought = {alias for alias in record.aliases if has_only_ours(alias) and not alias.by}
+    brought = {a for a in record.aliases if (has_only_ours(a) or a in hand_ins) and not a.by}
+    linked, unlisted = {record.joined_to(k.student) for k in record.links if k.is_typed}, set()
     _leave_groups(record, [alias for alias in brought if alias.system == TEAM])
     for student in record.students:
         aliases = brought.intersection(record.aliases.under(id_ := student.id))
         if id_ in ours or aliases:  # An id may have passed to a namesake since.
             told = ours.get(id_, Student(id_, ""))
             _restore(record, student, told, first.get(id_), said[id_], aliases)
-            if student.listed and (now := record.students.get(id_)) and not now.listed:
-                _part_senders(record, now, {alias.key for alias in aliases})
-
-
-def _part_senders(record: Record, student: Student, lost: set[str]) -> None:
-    """Part the senders who were one student by a list that is undone, and that gave the `lost` ids.
-
-    The first stays. `settle` joins again those whom anything else shows to be one.
-    """
-    is_linked = any(k.is_typed and record.joined_to(k.student) == student.id for k in record.links)
-    work = sorted(record.attempts.under(("owner", student.id)), key=lambda each: each.id)
-    sent = {a: sender_of(a) for a in work if a.lms and student.id in senders(record, a)}
-    matcher = Matcher([], sent.values())
-    people = list(dict.fromkeys(map(matcher.whole, sent.values())))
-    for other in () if is_linked or record.seats.under(("student", student.id)) else people[1:]:
-        names = {name: getattr(people[0], name) for name in NAMES}
-        record.students.put(replace(student, **names))
-        new = record.add_student(other.folder, **{name: getattr(other, name) for name in NAMES})
-        for alias in record.aliases.under(student.id):
-            if (alias.system, alias.key, alias.assignment) in other.keys:
-                record.aliases.remove(alias)
-                record.aliases.put(replace(alias, student=new.id))
-            elif alias.system == FOLDER and alias.key in lost:
-                record.aliases.remove(alias)
-        for attempt in (each for each in sent if matcher.whole(sent[each]) is other):
-            give_attempt(record, attempt, new.id)
+            is_held = id_ in linked or record.seats.under(("student", id_))
+            if student.listed and (now := record.students.get(id_)) and not (now.listed or is_held):
+                unlisted.add(id_)
+                for alias in aliases:  # The list's login was once their folder's name.
+                    record.aliases.remove(Alias(FOLDER, alias.key, id_))
+    return unlisted
 
 
 def _remove_attempts(record: Record, attempts: list[Attempt]) -> None:
@@ -185,7 +172,7 @@ def _restore(
     whose, aliases = ("student", student.id), record.aliases.under(student.id)
     kept = {a.system for a in aliases if a not in brought and not a.by} - {FOLDER}
     papers = {id_key(seat.paper) for seat in record.seats.under(whose)}
-    is_new = not (first or said or kept)
+    is_new = not (first or kept)
     if is_new and not (record.attempts.under(whose) or papers or record.marks.under(whose)):
         for alias in aliases:
             record.aliases.remove(alias)
@@ -202,8 +189,7 @@ def _restore(
         student = replace(student, email=next((each.email for each in sources if each.email), ""))
     if ours.name == student.name and sources:
         named = next((each for each in sources if each.name), sources[0])
-        names = {name: getattr(named, name) for name in NAMES}
-        student = replace(student, **names)
+        student = replace(student, **names_of(named))
     if not (said or record.attempts.under(whose)):
         student = replace(student, stand_in=first.stand_in if first else not kept)
     record.students.put(student)

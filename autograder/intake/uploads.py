@@ -36,7 +36,7 @@ class Upload:
     """The assignment's name in the LMS, if the download gives it."""
     school_id: str = ""
     entry: str = ""
-    """A plain entry's name, if `user` is only its end."""
+    """A plain entry's name, of which `user` may be only the end."""
 
 
 @dataclass(frozen=True)

@@ -168,7 +168,7 @@ class Record:
     def find(self, typed: str) -> list[Student]:
         """Whom an instructor may mean by a folder, login, id, email address or full name."""
         typed, key = typed.strip(), id_key(typed.strip())
-        if found := self.students.under(("folder", typed)) or self.students.under(("id", typed)):
+        if found := self.students.under(("folder", typed)):
             return found
         for heading in ((FOLDER, typed), ("key", key), ("mailbox", key), ("name", words_of(typed))):
             ids = {alias.student for alias in self.aliases.under(heading)}

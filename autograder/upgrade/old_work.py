@@ -19,17 +19,18 @@ from autograder.errors import Refusal
 from autograder.exam_folder import exam_folder, exam_names, read_record
 from autograder.intake.archive import File
 from autograder.intake.downloads import recognise
-from autograder.intake.identity import ENTRY, Key, of_rows, of_senders
-from autograder.intake.people import settle
+from autograder.intake.identity import Key, of_rows, of_senders
+from autograder.intake.people import is_linked, settle
 from autograder.intake.placing import attempt_of
 from autograder.intake.seating import seat_from_folder
+from autograder.intake.senders import NO_ROW_HAS
 from autograder.intake.sheet import Person
 from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, HUB, MOODLE, Upload
 from autograder.intake.worksheets import note_worksheet
 from autograder.record.by_hand import adopt
 from autograder.record.places import history_beside
 from autograder.record.record import Note, Record
-from autograder.rules.facts import FOLDER, INSTRUCTOR, Allowance, Attempt, Seat, Student
+from autograder.rules.facts import FOLDER, INSTRUCTOR, Alias, Allowance, Attempt, Seat, Student
 from autograder.term import load_term
 from autograder.upgrade.old_files import LISTS, RECEIPTS, SENDERS, new_lists, new_receipts, old_list
 
@@ -76,20 +77,20 @@ def settle_old_people(record: Record) -> None:
 
 
 def _take_in_senders(record: Record) -> None:
-    """No namesake puts in doubt those whom the instructor has linked."""
+    """No namesake puts in doubt those whom the instructor linked, or a Moodle worksheet placed."""
     people, unsettled = [], record.note(SENDERS)
     for name, ids in unsettled.items():
         _take_in_times(record, name)
         sent = [record.attempts[id_] for id_ in ids]
         senders = of_senders([Upload(a.lms, a.user, a.name, "") for a in sent], name)
         for attempt, sender in zip(sent, senders):
-            keys = [Key(FOLDER, record.students[attempt.owner].folder), *sender.keys]
+            owner, (system, key, scope) = record.students[attempt.owner], sender.keys[0]
+            if system == MOODLE or (system in NO_ROW_HAS and is_linked(record, owner)):
+                record.aliases.put(Alias(system, key, owner.id, scope, INSTRUCTOR))
+            keys = [Key(FOLDER, owner.folder), *sender.keys]
             people.append(replace(sender, keys=keys, stand_in=True))
     record.notes.put(Note(SENDERS, {name: [] for name in unsettled}))
-    linked = {*settle(record, people)} & {a.student for a in record.aliases if a.by}
-    for alias in record.aliases:
-        if alias.student in linked and alias.system in (BRIGHTSPACE, ENTRY):
-            record.aliases.put(replace(alias, by=INSTRUCTOR))
+    settle(record, people)
 
 
 def _take_in_lists(record: Record) -> None:

@@ -31,15 +31,16 @@ def read(files: list[File], assignment: str, known: Container[object]) -> list[U
     _refuse_attempts(files)
     owned = [(owner_of(file, assignment) or "", file) for file in files]
     owned = [(owner, file) for owner, file in owned if owner and not AN_ATTEMPT.search(owner)]
+    owners = {owner for owner, _ in owned}
+    if len(owners) > 2 and all(hides_a_number(owner, assignment) for owner in owners):
+        owned = [(re.sub(_title(assignment), "", owner).strip(" _-."), f) for owner, f in owned]
     prefix = _shared_prefix({owner for owner, _ in owned}, known)
     uploads: dict[str, Upload] = {}
     for owner, file in owned:
         # A notebook that is named after its owner takes the assignment's name back.
         loose = f"{assignment}{PurePosixPath(file.path).suffix.lower()}"
         user = owner.removeprefix(prefix)
-        upload = uploads.setdefault(
-            owner, Upload(PLAIN, user, "", "", entry=owner * (user != owner))
-        )
+        upload = uploads.setdefault(owner, Upload(PLAIN, user, "", "", entry=owner))
         upload.files.append(file.at(*file.parts[1:] or [loose]))
     return list(uploads.values())
 
@@ -91,16 +92,26 @@ def owner_of(file: File, assignment: str) -> str | None:
 
 def named_after(entry: str, assignment: str) -> str | None:
     """Who an entry is named after: "ana" for "ana_03_counting_updates", no one for "Untitled1"."""
+    rest = re.sub(_title(assignment), "", entry).strip(" _-.")
+    if entry.isdecimal() and entry.lstrip("0") != assignment.partition("_")[0].lstrip("0"):
+        return entry
+    return None if NO_ONE.fullmatch(rest) else entry if hides_a_number(entry, assignment) else rest
+
+
+def hides_a_number(entry: str, assignment: str) -> bool:
+    """Whether a login may end in the assignment's number, as in jsmith03_counting_updates."""
+    found = re.finditer(_title(assignment), entry)
+    return any(m[0][0].isdecimal() and entry[: m.start()][-1:].isalnum() for m in found)
+
+
+def _title(assignment: str) -> str:
+    """A pattern for an assignment's name, with or without its number."""
     number, *words = assignment.split("_")
     is_numbered = number.isdecimal() and bool(words)
     title = r"[\W_]*".join(map(re.escape, words if is_numbered else [number, *words]))
     title = rf"(?:{number}[\W_]*)?" * is_numbered + title
-    if len("".join(words) if is_numbered else assignment) < 6:  # hw is no part of mhwang.
-        title = rf"(?<![^\W_]){title}(?![^\W_])"
-    rest = re.sub(f"(?i){title}", "", entry).strip(" _-.")
-    if entry.isdecimal() and entry.lstrip("0") != number.lstrip("0"):
-        return entry
-    return None if NO_ONE.fullmatch(rest) else rest
+    is_short = len("".join(words) if is_numbered else assignment) < 6  # hw is no part of mhwang.
+    return rf"(?i)(?<![^\W_]){title}(?![^\W_])" if is_short else f"(?i){title}"
 
 
 def could_be_work(file: File) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from autograder.errors import Refusal
 from autograder.intake.sheet.parts import NO, Cells, Column, Sheet, person_in, titles_of
 from autograder.intake.uploads import BLACKBOARD
 from autograder.table import Row, Table
@@ -20,14 +21,25 @@ PERCENT = re.compile(
     r"%|(?:percent|porcent|pourcent|prozent|procent|процент)\w*|yüzde|百分[比率数]|パーセン\w+|백분율",
     re.IGNORECASE,
 )
+USER = re.compile(
+    r"user|usu[aá]ri|utili[sz]a|utente|benutzer|gebruiker|användar|bru[gk]er|käyttäjä|kullanıcı"
+    r"|użytkownik|uživatel|pengguna|defnyddiwr|пользовател|χρήστη|مستخدم|משתמש|ผู้ใช้|用[户戶]|使用者"
+    r"|ユーザ|사용자",
+    re.IGNORECASE,
+)
 
 
 def read(table: Table, header: Row, rows: list[Row]) -> Sheet | None:
     titles = titles_of(header)
     found = {i: m for i in range(len(titles)) if (m := COLUMN.fullmatch(header[i]))}
-    if len(titles) < 2 or ("username" not in titles and (not found or min(found) < 3)):
+    if len(titles) < 2 or not ("username" in titles or found):
         return None
     if "username" not in titles:  # another language, in the same order
+        if min(found) < 3 or not USER.search(header[2]):
+            raise Refusal(
+                "This Blackboard file does not begin with the last name, the first name and the "
+                "username; download it again, and leave those columns as they are."
+            )
         titles[:3] = "lastname", "firstname", "username"
         for i in range(3, min(found)):
             if any(row[i].casefold() in NO for row in rows):
