@@ -1,5 +1,6 @@
 """Taking back each zero that would be a guess, and saying why a person must look."""
 
+import builtins
 import re
 from itertools import takewhile
 from pathlib import Path
@@ -10,7 +11,7 @@ from autograder.grading.written import places_among
 from autograder.notebooks.align import AlignedCell, AlignedNotebook
 from autograder.notebooks.doubts import Doubt, rival_function
 from autograder.notebooks.master import Role, Slot
-from autograder.notebooks.names import names_in, needed_by, values_in
+from autograder.notebooks.names import may_bind, names_in, needed_by, values_in
 from autograder.plain_text import plain
 from autograder.rules.results import ExerciseResult, NotebookResult, Result, answer_digest
 from autograder.sandbox.lacks import lack_behind
@@ -70,8 +71,7 @@ def send_doubts_to_review(
                 _refer(exercise, f"ends in {number[0]}, which may be its score", run)
             exercise.passed_before = passed_here and not exercise.has_passed
             continue
-        if test in run.better_if_altered:  # What they saw pass was not the assignment's test.
-            slots = dict.fromkeys(c.typed_in for c in notebook.as_typed if c.alters and c.typed_in)
+        if slots := run.better_if_altered.get(test):  # What they saw pass was another test.
             _refer(exercise, f"{ALTERED}: {', '.join(map(name_of, slots))}", run)
             continue
         doubt = notebook.doubts.get(test.slot.answer) if test.slot.answer else None
@@ -92,7 +92,7 @@ def send_doubts_to_review(
             exercise.passed_before = passed_here or (is_shown and not outcome.failed_unseen)
         if run.stray and not cause:
             cause = f"failed, but {plain(run.stray)} may be meant in place of a given file"
-        if cause := cause or _rival(test.slot, notebook):
+        if cause := cause or _left_out(test, notebook) or _rival(test.slot, notebook):
             _refer(exercise, cause, run)
         elif exercise.passed_before and is_shown:  # The instructor is to say which check counts.
             exercise.withheld, exercise.points = exercise.points, None
@@ -151,8 +151,7 @@ def _worked_there(
         error = run.outcomes[item].error
         if error and _may_have_run(item, error, own[place + 1 :], run):
             names, needed = names_in(item.code), needed_by(test.code, (each.code for each in own))
-            # Any word of a cell that cannot be parsed may be a name that it binds.
-            unparsed = not names.is_python and undefined & set(re.findall(r"\w+", item.code))
+            unparsed = not names.is_python and undefined & may_bind(item.code)
             if names.bound & needed or unparsed or (item.slot and item.slot is test.slot.answer):
                 return f"needs a cell that may have worked for the student, but here it {error}"
     is_exam, ran_cleanly = bool(test.slot.own_check), notebook.ran_cleanly.get(test.slot)
@@ -195,6 +194,14 @@ def _is_by_version(error: Error, run: NotebookRun) -> bool:
     if is_own or not REFUSAL.fullmatch(error.name) or IN_ANY_VERSION.search(error.text):
         return False
     return error.in_library or not PYTHONS_OWN.match(f"{error.name}: {error.text}")
+
+
+def _left_out(test: AlignedCell, notebook: AlignedNotebook) -> str | None:
+    needed = needed_by(test.code, (c.code for c in notebook.cells)) if notebook.left_out else set()
+    for name in sorted(needed & notebook.left_out.keys() - vars(builtins).keys()):
+        cell = name_of(notebook.left_out[name])
+        return f"needs {plain(name)[:80]}, which only the student's version of {cell} sets"
+    return None
 
 
 def _rival(test: Slot, notebook: AlignedNotebook) -> str | None:

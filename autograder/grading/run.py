@@ -46,31 +46,33 @@ class NotebookRun:
     outcomes: dict[AlignedCell, CellOutcome] = field(default_factory=dict)
     passed_after: dict[AlignedCell, AlignedCell] = field(default_factory=dict)
     """Tests that did better at a second turn, and the cell that had to run first."""
-    better_if_altered: set[AlignedCell] = field(default_factory=set)
-    """Tests that did better only with the student's values in place of a locked cell's."""
+    better_if_altered: dict[AlignedCell, list[Slot]] = field(default_factory=dict)
+    """Tests that did better only with the student's versions of locked cells, and those cells."""
     as_typed: "NotebookRun | None" = None
     """The run of the student's cells as they stand, if one was needed."""
 
     def __call__(self, notebook: AlignedNotebook) -> None:
         """Fill in `outcomes`. A repair is a guess, so it may not cost a point.
 
-        Work that loses one also runs without its edits to locked cells, and as it was typed.
+        Work that loses one runs in its other ways too.
         """
         self._run(notebook.master, notebook.cells)
         tests, tried = self.tests(), [[item.code for item in self.outcomes]]
-        for cells in ([c for c in notebook.cells if not c.is_variant], notebook.as_typed):
+        for is_typed, cells in enumerate(notebook.other_ways):
             lost = {slot for slot, test in tests.items() if self._shortfall(test)}
             code = [item.code for item in cells if item.code]
             if code not in tried and any(item.slot in lost for item in cells):
                 tried.append(code)
                 again = replace(self, outcomes={}, passed_after={})
                 again._run(notebook.master, cells)
-                self.as_typed = again if cells is notebook.as_typed else None
+                self.as_typed = again if is_typed else None
                 for slot, twin in again.tests().items():
                     if again._shortfall(twin) >= self._shortfall(tests[slot]):
                         continue
-                    if cells is notebook.as_typed and any(item.alters for item in cells):
-                        self.better_if_altered.add(tests[slot])
+                    if is_typed and (
+                        edits := [c.typed_in for c in cells if c.alters and c.typed_in]
+                    ):
+                        self.better_if_altered[tests[slot]] = [*dict.fromkeys(edits)]
                     else:
                         self.outcomes[tests[slot]] = again.outcomes[twin]
 

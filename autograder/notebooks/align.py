@@ -13,7 +13,7 @@ from autograder.notebooks.locked_edits import edit_of, own_version
 from autograder.notebooks.master import Master, Role, Slot
 from autograder.notebooks.matching import Matching
 from autograder.notebooks.moved_imports import migrate_imports
-from autograder.notebooks.names import lines_of, names_in, statements, without_magics
+from autograder.notebooks.names import lines_of, may_bind, names_in, statements, without_magics
 from autograder.notebooks.repair_code import repair_code
 
 PLACEHOLDER = re.compile(r".* = \(?((None|\.\.\.|0|0\.0|\[]|\{}|''|\w+\.nan)(, )?)+\)?")
@@ -45,7 +45,7 @@ class AlignedCell:
     @property
     def is_variant(self) -> bool:
         """Whether it is the student's version of a locked cell, and adds no function to that."""
-        if not self.typed_in or not (self.alters or self.typed_in.role is Role.LOCKED):
+        if not self.typed_in or self.typed_in.role is Role.ANSWER:
             return False
         return names_in(self.code).functions <= names_in(self.typed_in.source).functions
 
@@ -64,8 +64,10 @@ class AlignedNotebook:
     """The checks that the saved outputs show as passed."""
     ran_cleanly: dict[Slot, bool | None]
     """For the student's copy of each cell, as `Cell.ran_cleanly`. An edited test proves no pass."""
-    as_typed: list[AlignedCell]
-    """The student's cells in their own order, with the master's tests."""
+    other_ways: list[list[AlignedCell]]
+    """The cells without edits to locked ones, as typed, and with the student's whole versions."""
+    left_out: dict[str, Slot]
+    """Names that no cell binds but perhaps the student's version of a locked one."""
 
 
 def align(master: Master, cells: list[Cell]) -> AlignedNotebook:
@@ -91,27 +93,41 @@ def align(master: Master, cells: list[Cell]) -> AlignedNotebook:
         for slot, cell in matching.found.items()
         if cell.reads_as(slot.released) or cell.is_as_released or not cell.ran_cleanly
     }
-    doubts, as_typed = doubts_about(matching), _as_typed(matching, cells, placed)
+    own = {s: whole for s, cell in matching.found.items() if (whole := own_version(s, cell))}
+    ways = [[item for item in placed if not item.is_variant], _as_typed(matching, cells, placed)]
+    ways += [_with_versions(own, way) for way in (placed, ways[1]) if own]
+    doubts, left_out = doubts_about(matching), _left_out(matching, placed)
     for index, item in reversed(list(enumerate(placed, start=1))):
-        if item.slot and (whole := own_version(item.slot, matching.found.get(item.slot))):
+        if item.slot and (whole := own.get(item.slot)):
             placed.insert(index, AlignedCell(None, whole, typed_in=item.slot, is_only_shown=True))
-    return AlignedNotebook(master, placed, answers, repairs, doubts, passed, ran, as_typed)
+    return AlignedNotebook(master, placed, answers, repairs, doubts, passed, ran, ways, left_out)
 
 
 def _as_typed(
     matching: Matching, cells: list[Cell], placed: list[AlignedCell]
 ) -> list[AlignedCell]:
     given = {cell: _cells_for(slot, matching) for slot, cell in matching.found.items()}
-    # Not every step can be repeated, so one version of an edited locked cell runs, and not both.
-    spare = set()
-    for slot, cell in matching.found.items():
-        if whole := own_version(slot, cell):
-            spare.add(original := AlignedCell(slot, None))
-            own = AlignedCell(None, whole, typed_in=slot, alters=edit_of(slot, cell).alters)
-            given[cell] = [own, original]
     typed = [item for cell in cells for item in given.get(cell) or [AlignedCell(None, cell)]]
     _choose_code(matching.master, typed)
-    return [c for c in typed if c not in spare and not _escapes(c.slot, placed, typed)]
+    return [item for item in typed if not _escapes(item.slot, placed, typed)]
+
+
+def _with_versions(own: dict[Slot, Cell], cells: list[AlignedCell]) -> list[AlignedCell]:
+    """The cells, with the student's version of each edited locked one in place of the master's."""
+    whole: dict[Slot | None, AlignedCell] = {
+        slot: AlignedCell(None, cell, migrate_imports(cell.source), typed_in=slot, alters=True)
+        for slot, cell in own.items()
+    }
+    return [whole.get(item.slot, item) for item in cells if item.typed_in not in own]
+
+
+def _left_out(matching: Matching, placed: list[AlignedCell]) -> dict[str, Slot]:
+    found = {}
+    for slot, cell in matching.found.items():
+        if slot.role is Role.LOCKED and slot.is_code and cell.source != slot.released.source:
+            found |= dict.fromkeys(may_bind(cell.source), slot)
+    bound = set[str]().union(*(names_in(item.code).bound for item in placed if found))
+    return {name: slot for name, slot in found.items() if name not in bound}
 
 
 def _escapes(test: Slot | None, placed: list[AlignedCell], typed: list[AlignedCell]) -> bool:
@@ -133,9 +149,8 @@ def _cells_for(slot: Slot, matching: Matching) -> list[AlignedCell]:
         edited = own and own.source != slot.source and own.kind == slot.released.kind
         return [AlignedCell(slot, own if edited else None)]
     edit = edit_of(slot, own)
-    alters = edit.alters and slot.role is Role.TEST
     above, below = (
-        [AlignedCell(None, Cell("code", source), typed_in=slot, alters=alters)] * bool(source)
+        [AlignedCell(None, Cell("code", source), typed_in=slot, alters=edit.alters)] * bool(source)
         for source in (edit.above, edit.below)
     )
     return [*above, AlignedCell(slot, None), *below]

@@ -1,6 +1,11 @@
-"""What a student typed into a locked code cell. It is their code, and runs where they put it."""
+"""What a student typed into a locked code cell.
+
+The assignment's own cell always runs, and alone sets its values. Around it runs only what cannot be
+a version of it. The student's whole version runs apart, where it can earn a review but no points.
+"""
 
 import ast
+import builtins
 import re
 from dataclasses import dataclass
 
@@ -9,7 +14,6 @@ from autograder.notebooks.master import Role, Slot
 from autograder.notebooks.names import lines_of, names_in, statements, without_magics
 
 IMPORT, SUBJECT = re.compile(r"(import|from) "), re.compile(r"^\w+(?=[.[(])")
-LOOP = ast.For | ast.While
 CELL_MAGIC = re.compile(r"\A\s*%%.*")
 ByCode = dict[str, list[ast.stmt]]
 """A cell's top-level statements, under a text that is equal for equal code."""
@@ -17,15 +21,12 @@ ByCode = dict[str, list[ast.stmt]]
 
 @dataclass(frozen=True)
 class LockedEdit:
-    """The student's code, to be run on either side of the assignment's own cell.
-
-    The cutting is a guess, so nothing may rest on it alone: see `own_version`.
-    """
+    """The student's code, to be run on either side of the assignment's own cell."""
 
     above: str = ""
     below: str = ""
     alters: bool = False
-    """Their version may leave other values behind than the assignment's own cell gives."""
+    """For a test: the code below it changes one of its values."""
 
 
 def own_version(slot: Slot, cell: Cell | None) -> Cell | None:
@@ -59,31 +60,25 @@ def edit_of(slot: Slot, cell: Cell | None) -> LockedEdit:
 
 
 def _additions(source: str, released: str) -> LockedEdit:
-    """A step of training must not run twice, so no version of the given code is among them."""
-    if not names_in(released).is_python:
-        return LockedEdit(alters=True)
+    """If a given statement is gone, any other may be in its place, so only definitions are kept."""
     source = CELL_MAGIC.sub("", source)
     given, typed = _statements(CELL_MAGIC.sub("", released)), _statements(source)
-    gone = [code for code in given if code not in typed and not IMPORT.match(code)]
-    subjects = {name for code in gone for name in SUBJECT.findall(code)}
-    rivals = _overwriting(typed, given)
-    loops = {code for code in typed.keys() - given.keys() if isinstance(typed[code][0], LOOP)}
-    if sum(isinstance(given[code][0], LOOP) for code in gone) > len(loops & rivals):
-        rivals |= loops
-    for code in typed.keys() - given.keys() if gone else ():
-        names = names_in(code)  # It may be `fit(9)` or `history = fit(5)`, in place of `fit(5)`.
-        if not names.functions and (not names.bound or names.used & subjects):
-            rivals.add(code)
-    versions = (given.keys() | rivals) - {"None"}  # That stands for any magic.
-    cut = [s for code in typed if code in versions and not IMPORT.match(code) for s in typed[code]]
-    rest = iter(_in_order(typed))
-    is_kept = all(code in rest for code in _in_order(given) if not IMPORT.match(code))
-    return LockedEdit(*_around(source, cut, released), alters=bool(rivals) or not is_kept)
+    steps = {code for code in given if not IMPORT.match(code)}
+    if not names_in(released).is_python or (steps and not typed):
+        return LockedEdit()
+    versions = steps | _overwriting(typed, given)
+    if not steps <= typed.keys():
+        versions |= {code for code in typed if not _is_definition(code)}
+    cut = [statement for code in typed if code in versions for statement in typed[code]]
+    above, below = _around(source, cut, released)
+    return LockedEdit(above, below) if cut else LockedEdit(below=above)
 
 
-def _in_order(cell: ByCode) -> list[str]:
-    places = ((s.lineno, s.col_offset, code) for code in cell for s in cell[code])
-    return [code for *_, code in sorted(places)]
+def _is_definition(code: str) -> bool:
+    """Whether a statement is an import, a function, a class or a value that needs no other."""
+    names = names_in(code)
+    is_constant = names.bound and names.used <= vars(builtins).keys()
+    return bool(is_constant or code.startswith(("import ", "from ", "def ", "class ", "@")))
 
 
 def _overwriting(typed: ByCode, given: ByCode) -> set[str]:
@@ -96,7 +91,10 @@ def _overwriting(typed: ByCode, given: ByCode) -> set[str]:
 def _statements(source: str) -> ByCode:
     found: ByCode = {}
     for statement in statements(source) or statements(without_magics(source)):
-        found.setdefault(ast.unparse(statement), []).append(statement)
+        code = ast.unparse(statement)  # A magic comes out as None.
+        found.setdefault(lines_of(source, statement) if code == "None" else code, []).append(
+            statement
+        )
     return found
 
 

@@ -52,6 +52,12 @@ def names_in(source: str) -> Names:
     return Names(_defined(text), _defined(text), frozenset(), is_python=False)
 
 
+def may_bind(source: str) -> frozenset[str]:
+    """The names that a cell binds. If it cannot be parsed, any of its words may be one."""
+    names = names_in(source)
+    return names.bound if names.is_python else frozenset(re.findall(r"\w+", source))
+
+
 def without_magics(source: str) -> str:
     """Plain Python with the same lines, that binds the same names."""
     return MAGIC.sub(lambda line: line[1] + (line[2] or "None"), source)
