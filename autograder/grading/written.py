@@ -24,11 +24,11 @@ QUOTED = re.compile(r"#.*|\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)'''|\".*?\"|'.*?'")
 def refer_written_answers(
     result: NotebookResult, notebook: AlignedNotebook | None, files: dict[str, Path]
 ) -> None:
-    """Put all that a marker is shown with an answer in its digest, so that a mark is for that.
+    """Put all that a written answer may point to in its digest, so that a mark is for that.
 
     `files` are the student's own, other than the notebooks that were graded.
     """
-    notes = "".join(_notes(notebook)) if notebook else ""
+    added = "".join(_added(notebook)) if notebook else ""
     if notebook:
         _add_code_behind(result, notebook, files)
     blank = []
@@ -47,7 +47,7 @@ def refer_written_answers(
             blank += [exercise] if places else []
         # An LMS renames a file that is uploaded again, so only what is in it counts.
         unnamed = (path for name, path in files.items() if name not in named)
-        more = "".join(sorted({_content(path, exercise.attempted) for path in unnamed})) + notes
+        more = "".join(sorted({content_digest({path.suffix: path}) for path in unnamed})) + added
         if (exercise.elsewhere or more) and (cell := exercise.answer_cell):
             texts = [place.text for place in exercise.elsewhere if named or not place.file]
             shown = f"{result.answers[cell]}{texts}{digest_of(named)}{more}"
@@ -121,19 +121,12 @@ def _only_defines(code: str) -> bool:
     return all(isinstance(each, definitions) for each in statements(without_magics(code)))
 
 
-def _content(path: Path, is_answered: bool) -> str:
-    """Code in a scratch notebook that an answer does not name is no part of it. Prose may be."""
-    if not (is_answered and path.suffix == ".ipynb"):
-        return content_digest({path.suffix: path})
-    prose = (cell for cell in cells_of(path) if cell.kind != "code")
-    return "".join(answer_digest(f"{cell.source}{cell.attachments}") for cell in prose)
-
-
-def _notes(notebook: AlignedNotebook) -> Iterator[str]:
-    """The student's own text cells, whole and with their pictures. A marker is shown them all."""
+def _added(notebook: AlignedNotebook) -> Iterator[str]:
+    """The student's own cells, with their pictures, but for their name and their answers."""
     for item in notebook.cells:
         is_answer = item.slot and item.slot.role is Role.ANSWER
-        if item.cell and item.cell.kind != "code" and not (is_answer or is_signature(item.source)):
+        is_cut = _is_given(item) and not item.is_only_shown
+        if item.cell and not (is_answer or is_cut or is_signature(item.source)):
             yield answer_digest(f"{item.source.strip()}{item.cell.attachments}")
 
 

@@ -86,7 +86,7 @@ def test_manual_marks_survive_and_are_flagged_when_the_answer_changes(room):
         room.comment(student, SECOND, "Neat")
     for cell in (f"{FIRST}_check", f"{SECOND}_check", f"{THIRD}_check", "why"):
         room.mark("unreadable", cell, 1)
-    room.submit("same", room.solved().add("print(1)"))
+    room.submit("same", room.solved().wrap(THIRD, after="\n# Checked."))
     room.submit("changed", room.solved().set(SECOND, WRONG).set("why", "Another answer."))
 
     for options in ((), ("--force",)):

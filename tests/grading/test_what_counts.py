@@ -120,12 +120,28 @@ def test_given_code_runs_once_however_its_cell_was_edited(grade, given, typed, i
         assert grade(source, paper).exercises[0].points == points
 
 
-def test_a_given_loop_with_another_variable_runs_once(grade):
-    loop = "for {} in 'ab':\n    steps.append(1)".format
-    cells = labelled("start", "steps = []", locked=True), labelled("train", loop("_"), locked=True)
-    source = exercise("assert len(steps) == x", *cells)
-    papers = (answering(source, f"x = {n}").set("train", loop("epoch")) for n in (2, 4))
-    assert [grade(source, paper).exercises[0].points for paper in papers] == [1, REVIEW]
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "for epoch in 'ab':\n    steps.append(1)",
+        "n = 2\nwhile n:\n    steps.append(1)\n    n -= 1",
+        "done = [steps.append(1) for c in 'ab']",
+        "def train():\n    steps.extend('ab')\ndone = train()",
+        "for _ in 'ab':\n    steps.append(1)\nlen?",
+    ],
+)
+def test_no_other_form_of_a_given_loop_runs_beside_it(grade, typed):
+    loop = labelled("train", "for _ in 'ab':\n    steps.append(1)", locked=True)
+    source = exercise("assert len(steps) == x", labelled("start", "steps = []", locked=True), loop)
+    fetched = ComputeChecksums().preprocess(released(source), {})[0]
+    papers = (Paper(fetched).set("x", f"x = {n}").set("train", typed) for n in (2, 4))
+    assert [grade(source, paper).exercises[0].points for paper in papers] == [1, 0]
+
+
+def test_an_edited_step_in_a_test_costs_nothing(grade):
+    test = "steps.append({})\nassert len(steps) == x".format
+    source = exercise(test(1), labelled("start", "steps = []", locked=True))
+    assert grade(source, answering(source, "x = 1").set("x_check", test(2))).exercises[0].points
 
 
 SEEDED = "import random\nrandom.seed(0)\nn = random.random()"
@@ -138,8 +154,14 @@ STEPS = "xs = [1]\nxs.append(2)\nxs.reverse()"
     [
         ("import copy", "import copy\nfrom copy import copy", "copy(1)", 1),
         ("from math import exp", "from math import exp\ndef exp():\n    return 1", "exp()", 1),
-        (COUNTS, f"{COUNTS}\n    print(i)\nt = 0\nfor s in seen:\n    t += s", "t", 1),
-        (SEEDED, f"{SEEDED}\nrandom.seed(0)", "random.random() / n", 1),
+        (COUNTS, f"{COUNTS}\n    print(i)\nt = 0\nfor s in seen:\n    t += s", "t", REVIEW),
+        (COUNTS, f"{COUNTS}\nt = 0\nfor s in seen:\n    t += s", "t", 1),
+        (COUNTS, f"{COUNTS}\n    print(i)\nimport math\nk = 0", "math.exp(k)", 1),
+        (SEEDED, SEEDED.replace("\nn", "\nrandom.seed(1)\nn"), "n < 0.5", REVIEW),
+        ("xs = [3, 1]", "xs = [3, 1]\nxs.sort()", "xs[0]", REVIEW),
+        ("xs = [3, 1]", "xs = [3, 1]\nxs.sort()", "xs[1] + 1", 0),
+        ("n = 2", "n = 3\nk = n // 3", "k * n / 2", REVIEW),
+        (SEEDED, f"{SEEDED}\nrandom.seed(0)", "random.random() / n", REVIEW),
         (SEEDED, f"{SEEDED}\nprint(n)", "random.random() / n", 0),
         ("n = 2", "n = int(open('/content/n.txt').read())\nn -= 1", "n", REVIEW),
         ("n = 2", "n = 2\nm = open('/content/m.txt').read()", "n", 0),
@@ -148,9 +170,11 @@ STEPS = "xs = [1]\nxs.append(2)\nxs.reverse()"
     ],
 )
 def test_an_edited_locked_cell_also_runs_as_it_was_typed(grade, given, typed, answer, points):
-    source = exercise("assert x == 1", labelled("setup", given, locked=True))
+    cells = labelled("intro", "print('Hello')", locked=True), labelled("setup", given, locked=True)
+    source = exercise("assert x == 1", *cells)
     paper = answering(source, f"x = {answer}").set("setup", typed)
     assert grade(source, paper).exercises[0].points == points
+    assert grade(source, paper.delete("intro")).exercises[0].points == points
 
 
 @pytest.mark.parametrize("kind", ["task", "code", "words"])
@@ -264,8 +288,14 @@ SHOWN = {
     "a long note": (lambda p, v: p.add("A" * 6000 + v, "why", new_markdown_cell), True),
     "a note at the end": (lambda p, v: p.add(v, new=new_markdown_cell), True),
     "code below it": (lambda p, v: p.add(f"print('{v}')", "why"), True),
+    "code far from it": (lambda p, v: p.add(f"print('{v}')"), True),
+    "code in a test": (lambda p, v: p.wrap("x_check", after=f"\nprint('{v}')"), True),
     "another notebook": (
         lambda p, v: {"hw.ipynb": p, "notes.ipynb": Paper(notebook_of(new_markdown_cell(v)))},
+        True,
+    ),
+    "a scratch notebook": (
+        lambda p, v: {"hw.ipynb": p, "notes.ipynb": Paper(notebook_of(new_code_cell(v)))},
         True,
     ),
     "a name": (lambda p, v: p.add(f"Name: {v}", new=new_markdown_cell), False),

@@ -128,12 +128,12 @@ def test_code_that_is_marked_by_hand_is_one_answer_only_if_it_prints_the_same(ne
 
 
 def test_a_mark_outlasts_changes_to_files_that_are_no_part_of_the_answer(new_teacher, tab):
-    def hand_in_with(day, picture, lesson):
+    def hand_in_with(day, picture):
         for name, text in (("ada", "Fewer updates."), ("ben", "")):
             shutil.rmtree(Path("submitted", name), ignore_errors=True)
             hand_in(name, writing(text))
             (folder := Path("submitted", name, A, ".ipynb_checkpoints")).mkdir()
-            book = new_notebook(cells=[new_code_cell(lesson if text else "1", execution_count=day)])
+            book = new_notebook(cells=[new_code_cell("1", execution_count=day)])
             files = {picture: "drawn", "scratch.ipynb": json.dumps(book)}
             files |= {"timestamp.txt": f"2026-01-0{day} 10:00:00 UTC"}
             files |= dict.fromkeys(("submission_secret.txt", f"{folder.name}/a.txt"), str(day))
@@ -141,12 +141,12 @@ def test_a_mark_outlasts_changes_to_files_that_are_no_part_of_the_answer(new_tea
                 (folder.parent / file).write_text(content)
         new_teacher.run("grade")
 
-    hand_in_with(1, "plot.png", "1")
+    hand_in_with(1, "plot.png")
     ana = tab()
     for name in ("ada", "ben"):
         ana.find(name)
         ana.give(points=2)
-    hand_in_with(2, "plot-1.png", "2")
+    hand_in_with(2, "plot-1.png")
     assert [ana.find(name) and ana.mark["points"] for name in ("ada", "ben")] == [2, 2]
 
 
