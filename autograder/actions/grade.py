@@ -7,7 +7,7 @@ from autograder.errors import Refusal
 from autograder.grading.assignment import load_assignments
 from autograder.grading.batch import Work, grade_class
 from autograder.grading.lock import sole_grader
-from autograder.grading.register import NOT_IN_SOURCE
+from autograder.grading.register import require_marked_cells
 from autograder.grading.summary import as_last_graded, summary
 from autograder.listing import Outcome
 from autograder.marking.rescoring import follow_rubrics
@@ -60,24 +60,8 @@ def grade_work(
     with sole_grader(record.course):
         assignments = load_assignments(record.course, names, load_exam)
         for assignment in assignments:
-            _require_decided_cells(record, assignment)
+            require_marked_cells(record, assignment)
         graded, found = grade_class(record, assignments, work, launcher, jobs, force, on_progress)
     follow_rubrics(record, names)
     outcome = summary(before, as_last_graded(record, work), graded)
     return Outcome(notes + found + outcome.sentences, outcome.listings)
-
-
-def _require_decided_cells(record: Record, assignment: Assignment) -> None:
-    """A new name for a notebook or a cell would leave its marks, or a decision on it, behind."""
-    cells = {(m.name, slot.released.grade_id) for m in assignment.masters for slot in m.graded}
-    for each in record.rulings.under(assignment.name):
-        if (each.notebook, each.cell) not in cells:
-            command = f"descent term {'give' if each.is_gift else 'accept'} {each.assignment}"
-            raise Refusal(
-                f"You decided on the cell {each.cell} of {each.notebook}, which is not in source/. "
-                f"Put it back, or run `{command} {each.notebook}/{each.cell} --undo`."
-            )
-    for owner in owners_of(record, assignment.name):
-        for mark in record.marks.under((assignment.name, owner)):
-            if (mark.notebook, mark.cell) not in cells and not mark.is_empty:
-                raise Refusal(NOT_IN_SOURCE.format(mark.cell, mark.notebook))

@@ -14,6 +14,7 @@ from autograder.errors import Refusal
 from autograder.notebooks.assignment import Assignment
 from autograder.notebooks.master import Role, Slot
 from autograder.record.gradebook import nbgraders_gradebook
+from autograder.record.grades import owners_of
 from autograder.record.record import Record, Uncopied
 from autograder.rules.marks import Question
 
@@ -31,6 +32,22 @@ def register(record: Record, assignments: Sequence[Assignment]) -> dict[str, lis
         for name in notes:
             record.uncopied.put(Uncopied(name, ""))
     return notes
+
+
+def require_marked_cells(record: Record, assignment: Assignment) -> None:
+    """A new name for a notebook or a cell would leave its marks, or a decision on it, behind."""
+    cells = {(m.name, slot.released.grade_id) for m in assignment.masters for slot in m.graded}
+    for each in record.rulings.under(assignment.name):
+        if (each.notebook, each.cell) not in cells:
+            command = f"descent term {'give' if each.is_gift else 'accept'} {each.assignment}"
+            raise Refusal(
+                f"You decided on the cell {each.cell} of {each.notebook}, which is not in source/. "
+                f"Put it back, or run `{command} {each.notebook}/{each.cell} --undo`."
+            )
+    for owner in owners_of(record, assignment.name):
+        for mark in record.marks.under((assignment.name, owner)):
+            if (mark.notebook, mark.cell) not in cells and not mark.is_empty:
+                raise Refusal(NOT_IN_SOURCE.format(mark.cell, mark.notebook))
 
 
 def _register(record: Record, gradebook: api.Gradebook, assignment: Assignment) -> list[str]:

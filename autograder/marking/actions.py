@@ -258,7 +258,8 @@ def _marking(fields: Json) -> Marking:
 
 
 def _restored(mark: Mark, was: Json) -> Mark:
-    origin = {name: was[name] for name in ("out_of", "marker", "attempt", "newest", "automatic")}
+    names = "out_of", "marker", "attempt", "newest", "automatic", "text", "is_unsettled"
+    origin = {name: was[name] for name in names}
     return replace(mark, **origin, **vars(_marking(was)), extra_credit=_number(was["extra_credit"]))
 
 

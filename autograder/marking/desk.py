@@ -86,7 +86,8 @@ class Desk:
         if marking.given is None and not 0 <= (marking.adjustment or 0) <= most:
             raise Refusal(f"A score for {key.cell} is from 0 to {most:g}.")
         for each in answers:
-            mark, held = each.stored, each.graded.on_hold
+            held = each.graded.on_hold
+            mark = None if each.stored and each.stored.is_unsettled else each.stored
             same = mark or (held if held and held.is_on_text_of(each.exercise) else None)
             extra = same.extra_credit if same else 0
             if mark and _is_comment_on_a_pass(each.graded, marking):

@@ -52,9 +52,11 @@ def present_values(gradebook: Gradebook) -> dict[str, Any]:
     for row in gradebook.rows("SELECT * FROM student"):
         columns = ("first_name", "last_name", "email", "lms_user_id")
         found[f"student/{row['id']}"] = [row[column] or "" for column in columns]
-    dues = gradebook.rows("SELECT name, duedate FROM assignment WHERE duedate IS NOT NULL")
-    for row in sorted(dues, key=lambda row: row["name"]):  # A class's own copy has the last word.
-        found[f"due/{row['name']}"] = time_text(read_time(row["duedate"]))
+    rows = gradebook.rows("SELECT id, name, duedate FROM assignment")
+    for row in sorted(rows, key=lambda row: row["name"]):  # A class's own copy has the last word.
+        found[f"row/{row['name']}"] = row["id"]
+        if row["duedate"]:
+            found[f"due/{row['name']}"] = time_text(read_time(row["duedate"]))
     for row in gradebook.rows(
         "SELECT name, student_id, extension FROM submitted_assignment s"
         " JOIN assignment a ON a.id = s.assignment_id WHERE extension IS NOT NULL"
@@ -81,11 +83,12 @@ def take_in_values(
     record: Record, gradebook: Gradebook, copied: dict[str, Any], term: Term
 ) -> None:
     """Take in the students, due dates and extensions that differ from those `copied`."""
-    assignments = {row["name"] for row in gradebook.rows("SELECT name FROM assignment")}
-    for (kind, name), before, value in _changed_values(gradebook, copied):
+    changed = list(_changed_values(gradebook, copied))
+    removed = {name for (kind, name), before, _ in changed if kind == "row" and before}
+    for (kind, name), before, value in changed:
         if kind == "student":
             _take_in_student(record, name, before or [""] * 4, value)
-        elif name.partition("/")[0] not in assignments:
+        elif kind == "row" or (value is None and name.partition("/")[0] in removed):
             continue  # Its work outlasts its removal from nbgrader, and so must its deadlines.
         elif kind == "due":
             is_migrated = not copied and len(record.attempts)  # It keeps its grades.
@@ -183,6 +186,8 @@ def _take_in_mark(record: Record, attempt: Attempt, row: Row) -> None:
     is_aside = row["held"] is not None or (score is None and kept is not None)
     if mark and is_aside and not is_resolved and score == row["old_manual_score"]:
         # A comment settles nothing, and brings back no score that the automatic one has passed.
+        if mark.answer != row["answer"]:
+            mark = replace(mark, answer=row["answer"], is_unsettled=True)
         record.marks.put(replace(mark, comment=marking.comment, extra_credit=extra))
     elif mark or is_resolved or marking != Marking() or extra:
         give_mark(record, attempt, question, answer, most, marking, marker or FORMGRADER, extra)

@@ -123,6 +123,9 @@ def _plugin(course: Course) -> Callable[[str, float, float], float] | None:
     from nbgrader.plugins import LateSubmissionPlugin
     from nbgrader.preprocessors import AssignLatePenalties
 
+    for path in course.root.glob("*.py"):  # A server would keep the version that it read first.
+        if getattr(sys.modules.get(path.stem), "__file__", None) == str(path):
+            del sys.modules[path.stem]
     sys.path.append(str(course.root))
     try:
         assigner = AssignLatePenalties(config=course.config)

@@ -129,6 +129,8 @@ class Mark(AboutQuestion):
     """The automatic score that the answer had then, of `out_of`. None if it was not graded."""
     text: str = ""
     """A digest of the answer's own text, without what is behind it."""
+    is_unsettled: bool = False
+    """Whether it is a copy of another answer's mark, on hold, that bears a comment on this one."""
 
     def marking(self, max_points: float) -> Marking:
         """The marking, with the same share of a question that is now worth `max_points`."""
@@ -223,7 +225,7 @@ def grade_exercise(
     question = Question(attempt.assignment, exercise.notebook, exercise.cell)
     answer, most = result.answer_digest(exercise), exercise.max_points
     theirs = [m for m in marks if m.cell == exercise.cell and m.notebook == exercise.notebook]
-    mark = next((m for m in theirs if m.answer == answer), None)
+    mark = next((m for m in theirs if m.answer == answer and not m.is_unsettled), None)
     manual = mark.marking(most).score(rubric.items.get(question, ()), most) if mark else None
     extra = mark.extra_credit if mark else 0
 
@@ -256,7 +258,7 @@ def grade_exercise(
     if mark and manual is not None and most and not mark.out_of:
         held = [mark]  # A score out of 0 is no share of the points that the question now has.
     if held:
-        on_hold = max(held, key=lambda m: m.newest)
+        on_hold = max(held, key=lambda m: (m.answer == answer, m.newest))
         return ExerciseGrade(exercise, answer, None, automatic, on_hold=on_hold)
     score = automatic if manual is None else manual
     points = None if score is None else score + extra

@@ -108,7 +108,10 @@ def test_a_cell_whose_mark_is_only_in_the_record_cannot_be_renamed(room):
     source = Paper(three_points())
     source[TEST[1]].metadata.nbgrader.grade_id = "renamed"
     room.assign(source.notebook)
-    assert f"{TEST[1]} of hw has manual scores" in room.grade(succeeds=False).stderr
+    for command in ("release", "grade"):
+        said = room.run("descent", command, succeeds=False).stderr
+        assert f"{TEST[1]} of hw has manual scores" in said
+    assert not (room.root / "release").exists()
 
 
 def test_an_edit_of_given_code_leaves_the_marks_standing_as_they_were_last_given(room):

@@ -199,22 +199,37 @@ def test_nbgrader_s_tables_follow_times_and_plugins_and_lose_no_deadline(strict,
             f"    def late_submission_penalty(self, *work): return {lost}\n"
         )
         strict.run("term", "late", "--points-per-day", 0)
-        del sys.modules["edited"]
         assert in_nbgrader(strict, "ana") == 18 - lost
 
     with strict.gradebook() as gradebook:
         gradebook.remove_assignment(A)
     assert strict.scores() == {"ana": "17"}
+    with strict.gradebook() as gradebook:
+        gradebook.remove_assignment(A)
+        gradebook.add_assignment(A)
+    assert strict.scores() == {"ana": "17"}
+    with strict.gradebook() as gradebook:
+        gradebook.update_or_create_assignment(A, duedate=None)
+    assert strict.scores() == {"ana": "18"}
+    del sys.modules["edited"]
 
 
-def test_emptying_a_held_score_leaves_the_old_answer_s_mark(strict):
+def test_what_is_typed_beside_a_held_score_leaves_the_old_answer_s_mark(strict):
     strict.collect({sent("ana", "05-09-00"): GOOD})
     strict.run("grade")
     strict.mark("ana", WRITTEN, 2, "Count them.")
     strict.collect({sent("ana", "06-09-00"): notebook(solved=True, fair_comparison="Luck.")})
     strict.run("grade")
+    for text in ("No.", "It is not luck."):
+        with strict.gradebook() as gradebook:
+            gradebook.find_comment(WRITTEN, A, A, "ana").manual_comment = text
+            gradebook.db.commit()
+        assert "Count them." in strict.run("term", "explain", "ana", A)
     with strict.gradebook() as gradebook:
-        gradebook.find_grade(WRITTEN, A, A, "ana").manual_score = None
+        assert gradebook.find_comment(WRITTEN, A, A, "ana").manual_comment == text
+        grade = gradebook.find_grade(WRITTEN, A, A, "ana")
+        assert (grade.manual_score, grade.needs_manual_grade) == (2, True)
+        grade.manual_score = None
         gradebook.db.commit()
     strict.run("term")
     strict.mark("ana", WRITTEN, 0)
