@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from autograder.errors import NeedsReview, Refusal
-from autograder.files import files_in, too_large
+from autograder.files import SECRET, TIMESTAMP, files_in, too_large
 from autograder.grading.graded_copy import render
 from autograder.grading.review import send_doubts_to_review
 from autograder.grading.run import NotebookRun
@@ -23,8 +23,6 @@ from autograder.notebooks.master import Master
 from autograder.plain_text import plain
 from autograder.rules.results import ExerciseResult, NotebookResult, Result
 from autograder.sandbox.launch import Launcher
-
-EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 
 
 class GradedFiles(NamedTuple):
@@ -61,10 +59,12 @@ def grade_files(
 
     beside = assignment.defaults | files | assignment.files
     graded = GradedFiles([], {}, {n: p for n, p in beside.items() if not n.endswith(".ipynb")})
-    visible = {name: path for name, path in graded.beside.items() if name not in EXCHANGE_FILES}
+    visible = {
+        name: path for name, path in graded.beside.items() if name not in (SECRET, TIMESTAMP)
+    }
     chosen = {choice.file for choice in choices.values()}
     theirs = {name: path for name, path in files.items() if not assignment.gave(name, path)}
-    others = {n: path for n, path in theirs.items() if n not in {*chosen, *EXCHANGE_FILES}}
+    others = {n: path for n, path in theirs.items() if n not in {*chosen, SECRET, TIMESTAMP}}
     for master, choice in choices.items():
         # A notebook in a subfolder expects its own files beside it.
         prefix = (choice.file or "").rpartition("/")[0] + "/"

@@ -104,7 +104,7 @@ def _shows_a_pass(notebook: AlignedNotebook, name: str, test: Slot, outcome: Cel
     """Whether the saved notebook passes what failed here. An `assert` does so in silence."""
     if outcome.failure:
         return outcome.failure.exercise in notebook.passed_checks
-    if outcome.error and notebook.ran_cleanly.get(test) and not test.own_check:
+    if outcome.error and notebook.ran_cleanly(test) and not test.own_check:
         return True
     is_assert = outcome.error and outcome.error.name == "AssertionError"
     return name in notebook.passed_checks and not is_assert
@@ -154,7 +154,7 @@ def _worked_there(
             unparsed = not names.is_python and undefined & may_bind(item.code)
             if names.bound & needed or unparsed or (item.slot and item.slot is test.slot.answer):
                 return f"needs a cell that may have worked for the student, but here it {error}"
-    is_exam, ran_cleanly = bool(test.slot.own_check), notebook.ran_cleanly.get(test.slot)
+    is_exam, ran_cleanly = bool(test.slot.own_check), notebook.ran_cleanly(test.slot)
     # Another check works on copies of its own inputs.
     bearing = (o for o in run.outcomes.values() if o is outcome or not (o.success or o.failure))
     if ran_cleanly is not False and any(each.chained for each in bearing):
@@ -197,10 +197,13 @@ def _is_by_version(error: Error, run: NotebookRun) -> bool:
 
 
 def _left_out(test: AlignedCell, notebook: AlignedNotebook) -> str | None:
-    needed = needed_by(test.code, (c.code for c in notebook.cells)) if notebook.left_out else set()
-    for name in sorted(needed & notebook.left_out.keys() - vars(builtins).keys()):
-        cell = name_of(notebook.left_out[name])
-        return f"needs {plain(name)[:80]}, which only the student's version of {cell} sets"
+    """A name that the test needs, and that was left out with a version of a locked cell."""
+    for slot, cell in notebook.copies.items():
+        if slot.role is Role.LOCKED and slot.is_code and cell.source != slot.released.source:
+            code = [item.code for item in notebook.cells if item.code]
+            unset = may_bind(cell.source).difference(*(names_in(each).bound for each in code))
+            if unset and (names := needed_by(test.code, code) & unset - vars(builtins).keys()):
+                return f"needs {plain(min(names))[:80]}, from their version of {name_of(slot)}"
     return None
 
 

@@ -1,6 +1,5 @@
 """A written answer waits for a person, who is shown where else it may be, or go on."""
 
-import ast
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,7 +9,7 @@ from autograder.notebooks.align import AlignedCell, AlignedNotebook
 from autograder.notebooks.cells import is_signature
 from autograder.notebooks.digests import cells_of, content_digest
 from autograder.notebooks.master import Role
-from autograder.notebooks.names import names_in, statements, without_magics
+from autograder.notebooks.names import names_in, only_defines
 from autograder.rules.results import Elsewhere, ExerciseResult, NotebookResult, answer_digest
 from autograder.sandbox.replies import plain
 
@@ -28,8 +27,11 @@ def refer_written_answers(
 
     `files` are the student's own, other than the notebooks that were graded.
     """
-    added = "".join(_added(notebook)) if notebook else ""
+    # An LMS renames a file that is uploaded again, so only what is in it counts.
+    paths = files.values() if any(exercise.manual for exercise in result.exercises) else ()
+    more = "".join(sorted({content_digest({path.suffix: path}) for path in paths}))
     if notebook:
+        more += "".join(_added(notebook))
         _add_code_behind(result, notebook, files)
     blank = []
     for exercise in (exercise for exercise in result.exercises if exercise.manual):
@@ -45,11 +47,8 @@ def refer_written_answers(
             exercise.points, exercise.elsewhere = None, places[:SHOWN_PLACES]
             exercise.message = f"{exercise.name} is blank, and is graded by hand."
             blank += [exercise] if places else []
-        # An LMS renames a file that is uploaded again, so only what is in it counts.
-        unnamed = (path for name, path in files.items() if name not in named)
-        more = "".join(sorted({content_digest({path.suffix: path}) for path in unnamed})) + added
         if (exercise.elsewhere or more) and (cell := exercise.answer_cell):
-            texts = [place.text for place in exercise.elsewhere if named or not place.file]
+            texts = [place.text for place in exercise.elsewhere if not place.file]
             shown = f"{result.answers[cell]}{texts}{digest_of(named)}{more}"
             result.answers[cell] = answer_digest(shown)
     if blank:
@@ -92,7 +91,7 @@ def _add_code_behind(
         return [digest_of(named)] if named else []
 
     written = (c for c in code if c.cell and not _is_given(c))
-    running = [with_definitions(item) for item in written if not _only_defines(item.code)]
+    running = [with_definitions(item) for item in written if not only_defines(item.code)]
     modules = sorted(digest_of({"": path}) for path in files.values() if path.suffix == ".py")
     edits = [item.source.strip() for item in notebook.cells if item.is_only_shown]
     in_code = {slot.released.grade_id for slot in notebook.master.answers if slot.is_code}
@@ -114,11 +113,6 @@ def _is_given(item: AlignedCell) -> bool:
     """Whether a cell may be the student's own only in that source/ has been edited since."""
     slot = item.slot or item.typed_in
     return bool(slot and slot.role is Role.LOCKED)
-
-
-def _only_defines(code: str) -> bool:
-    definitions = ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
-    return all(isinstance(each, definitions) for each in statements(without_magics(code)))
 
 
 def _added(notebook: AlignedNotebook) -> Iterator[str]:

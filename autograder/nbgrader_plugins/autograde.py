@@ -19,15 +19,18 @@ class DescentGrade(NotebookExporter):
     """Naming this as `Autograde.exporter_class` imports the module, and turns it on."""
 
 
-def descent_grade(converter: Autograde, assignment: str, student: str, force: bool) -> None:
+def _start(converter: Autograde, stock: Any = Autograde.start) -> None:
     """In a process of its own, so that a long-lived formgrader grades with today's checks."""
+    if converter.exporter_class is not DescentGrade:
+        return stock(converter)
+    assignment, student = converter.coursedir.assignment_id, converter.coursedir.student_id
     given = getattr(converter.parent, "cli_config", {})
     options = {f"{section}.{name}" for section in given for name in given[section]}
     for option in sorted(o for o in options if o.partition(".")[2] not in CARRIED_OVER | LOGGING):
         _refuse(converter, f"`descent grade` cannot take {option} from the command line.")
     command = [sys.executable, "-P", "-m", "autograder", "grade", f"--student={student}"]
     done = subprocess.run(
-        [*command, *["--force"] * force, "--", *[assignment] * (assignment != "*")],
+        [*command, *["--force"] * converter.force, "--", *[assignment] * (assignment != "*")],
         cwd=converter.coursedir.root,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -43,13 +46,6 @@ def descent_grade(converter: Autograde, assignment: str, student: str, force: bo
 def _refuse(converter: Autograde, sentence: str) -> None:
     converter.log.error("%s", sentence)
     raise NbGraderException(sentence)
-
-
-def _start(converter: Autograde, stock: Any = Autograde.start) -> None:
-    if converter.exporter_class is not DescentGrade:
-        return stock(converter)
-    directory = converter.coursedir
-    descent_grade(converter, directory.assignment_id, directory.student_id, converter.force)
 
 
 Autograde.start = _start

@@ -13,7 +13,7 @@ from autograder.notebooks.locked_edits import edit_of, own_version
 from autograder.notebooks.master import Master, Role, Slot
 from autograder.notebooks.matching import Matching
 from autograder.notebooks.moved_imports import migrate_imports
-from autograder.notebooks.names import lines_of, may_bind, names_in, statements, without_magics
+from autograder.notebooks.names import lines_of, names_in, statements, without_magics
 from autograder.notebooks.repair_code import repair_code
 
 PLACEHOLDER = re.compile(r".* = \(?((None|\.\.\.|0|0\.0|\[]|\{}|''|\w+\.nan)(, )?)+\)?")
@@ -62,12 +62,16 @@ class AlignedNotebook:
     doubts: dict[Slot, Doubt]
     passed_checks: frozenset[str]
     """The checks that the saved outputs show as passed."""
-    ran_cleanly: dict[Slot, bool | None]
-    """For the student's copy of each cell, as `Cell.ran_cleanly`. An edited test proves no pass."""
     other_ways: list[list[AlignedCell]]
     """The cells without edits to locked ones, as typed, and with the student's whole versions."""
-    left_out: dict[str, Slot]
-    """Names that no cell binds but perhaps the student's version of a locked one."""
+    copies: dict[Slot, Cell]
+    """The student's copy of each of the master's cells that they have."""
+
+    def ran_cleanly(self, test: Slot) -> bool | None:
+        """As `Cell.ran_cleanly`, for the student's copy. An edited test proves no pass."""
+        cell = self.copies.get(test)
+        is_as_given = cell and (cell.reads_as(test.released) or cell.is_as_released)
+        return cell.ran_cleanly if cell and (is_as_given or not cell.ran_cleanly) else None
 
 
 def align(master: Master, cells: list[Cell]) -> AlignedNotebook:
@@ -88,19 +92,14 @@ def align(master: Master, cells: list[Cell]) -> AlignedNotebook:
     _plan_retests(master, placed)
     repairs = _repairs(matching, placed) + repairs
     answers = _answers(master, placed)
-    ran = {
-        slot: cell.ran_cleanly
-        for slot, cell in matching.found.items()
-        if cell.reads_as(slot.released) or cell.is_as_released or not cell.ran_cleanly
-    }
     own = {s: whole for s, cell in matching.found.items() if (whole := own_version(s, cell))}
     ways = [[item for item in placed if not item.is_variant], _as_typed(matching, cells, placed)]
     ways += [_with_versions(own, way) for way in (placed, ways[1]) if own]
-    doubts, left_out = doubts_about(matching), _left_out(matching, placed)
+    doubts = doubts_about(matching)
     for index, item in reversed(list(enumerate(placed, start=1))):
         if item.slot and (whole := own.get(item.slot)):
             placed.insert(index, AlignedCell(None, whole, typed_in=item.slot, is_only_shown=True))
-    return AlignedNotebook(master, placed, answers, repairs, doubts, passed, ran, ways, left_out)
+    return AlignedNotebook(master, placed, answers, repairs, doubts, passed, ways, matching.found)
 
 
 def _as_typed(
@@ -119,15 +118,6 @@ def _with_versions(own: dict[Slot, Cell], cells: list[AlignedCell]) -> list[Alig
         for slot, cell in own.items()
     }
     return [whole.get(item.slot, item) for item in cells if item.typed_in not in own]
-
-
-def _left_out(matching: Matching, placed: list[AlignedCell]) -> dict[str, Slot]:
-    found = {}
-    for slot, cell in matching.found.items():
-        if slot.role is Role.LOCKED and slot.is_code and cell.source != slot.released.source:
-            found |= dict.fromkeys(may_bind(cell.source), slot)
-    bound = set[str]().union(*(names_in(item.code).bound for item in placed if found))
-    return {name: slot for name, slot in found.items() if name not in bound}
 
 
 def _escapes(test: Slot | None, placed: list[AlignedCell], typed: list[AlignedCell]) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.master import Role, Slot
-from autograder.notebooks.names import lines_of, names_in, statements, without_magics
+from autograder.notebooks.names import lines_of, names_in, only_defines, statements, without_magics
 
 IMPORT, SUBJECT = re.compile(r"(import|from) "), re.compile(r"^\w+(?=[.[(])")
 CELL_MAGIC = re.compile(r"\A\s*%%.*")
@@ -31,13 +31,10 @@ class LockedEdit:
 
 def own_version(slot: Slot, cell: Cell | None) -> Cell | None:
     """A given cell of code whole, if the student has edited it. An earlier release's is no edit."""
-    if not (
-        cell and cell.text and cell.kind == "code" and slot.is_code and slot.role is Role.LOCKED
-    ):
+    if not (cell and cell.text and cell.kind == "code" and slot.is_code):
         return None
-    return (
-        None if cell.reads_as(slot.released) or cell.is_as_released else Cell("code", cell.source)
-    )
+    is_edited = not (cell.reads_as(slot.released) or cell.is_as_released)
+    return Cell("code", cell.source) if is_edited and slot.role is Role.LOCKED else None
 
 
 def edit_of(slot: Slot, cell: Cell | None) -> LockedEdit:
@@ -68,17 +65,12 @@ def _additions(source: str, released: str) -> LockedEdit:
         return LockedEdit()
     versions = steps | _overwriting(typed, given)
     if not steps <= typed.keys():
-        versions |= {code for code in typed if not _is_definition(code)}
+        for code, names in zip(typed, map(names_in, typed)):
+            is_constant = names.bound and names.used <= vars(builtins).keys()
+            versions |= set() if is_constant or only_defines(code) else {code}
     cut = [statement for code in typed if code in versions for statement in typed[code]]
     above, below = _around(source, cut, released)
     return LockedEdit(above, below) if cut else LockedEdit(below=above)
-
-
-def _is_definition(code: str) -> bool:
-    """Whether a statement is an import, a function, a class or a value that needs no other."""
-    names = names_in(code)
-    is_constant = names.bound and names.used <= vars(builtins).keys()
-    return bool(is_constant or code.startswith(("import ", "from ", "def ", "class ", "@")))
 
 
 def _overwriting(typed: ByCode, given: ByCode) -> set[str]:
@@ -92,9 +84,8 @@ def _statements(source: str) -> ByCode:
     found: ByCode = {}
     for statement in statements(source) or statements(without_magics(source)):
         code = ast.unparse(statement)  # A magic comes out as None.
-        found.setdefault(lines_of(source, statement) if code == "None" else code, []).append(
-            statement
-        )
+        key = lines_of(source, statement) if code == "None" else code
+        found.setdefault(key, []).append(statement)
     return found
 
 

@@ -76,6 +76,12 @@ def needed_by(source: str, cells: Iterable[str]) -> set[str]:
     return needed
 
 
+def only_defines(source: str) -> bool:
+    """Whether some code has nothing but imports, functions and classes."""
+    definitions = ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
+    return all(isinstance(each, definitions) for each in statements(without_magics(source)))
+
+
 def values_in(cells: Iterable[str]) -> set[str]:
     """The names that these cells bind, other than by an import or to a function."""
     body = (statement for cell in cells for statement in statements(without_magics(cell)))

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.classroom import open_record
 from autograder.course_folder import Course
 from autograder.edition import instructors_edition
 from autograder.errors import Refusal
-from autograder.grading.assignment import load_assignments
-from autograder.grading.register import require_marked_cells
 from autograder.releasing.copies import student_copies
 from autograder.releasing.folder import replace_release, stale_files
 from autograder.releasing.side_files import SideFiles
@@ -28,14 +25,7 @@ class Release:
     notes: list[str]
 
     def test(self, remember: bool = True) -> list[str]:
-        """Refuse a solution that loses points, or the loss of a cell that has marks.
-
-        Returns what else the instructor should know.
-        """
-        if remember and (collected := list(filter(self.course.students, self.sides))):
-            with open_record(self.course) as record:
-                for assignment in load_assignments(self.course, collected):
-                    require_marked_cells(record, assignment)
+        """Refuse a solution that loses points, or a marked cell's removal. Returns other notes."""
         return self.notes + run_solutions(self.course, self.sides, remember)
 
     def write(self) -> None:

@@ -12,11 +12,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import utils
+from autograder.classroom import open_record
 from autograder.course_folder import Course
 from autograder.edition import SETTINGS
 from autograder.errors import NeedsReview, Refusal
 from autograder.files import digest_of, files_in
 from autograder.grading.assignment import load_assignments
+from autograder.grading.register import require_marked_cells
 from autograder.grading.run import NotebookRun
 from autograder.grading.score import score
 from autograder.notebooks.align import align
@@ -43,6 +45,9 @@ def run_solutions(course: Course, sides: dict[str, SideFiles], remember: bool) -
     skipped = [name for name in changed if _lacks_torch(course.source(name))]
     notes = [f"The solutions of {name} were not run, since they need PyTorch." for name in skipped]
     assignments = load_assignments(course, [name for name in changed if name not in skipped])
+    for assignment in (each for each in assignments if remember and course.students(each.name)):
+        with open_record(course) as record:
+            require_marked_cells(record, assignment)
 
     def remarks_on(assignment: Assignment) -> list[str]:
         side = sides[assignment.name]
