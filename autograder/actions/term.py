@@ -23,7 +23,7 @@ from autograder.record.policies import category_of, policy_of, syllabus_of, usua
 from autograder.record.record import Record
 from autograder.record.results import stored_result
 from autograder.reports import explanation
-from autograder.rules.facts import SITTING, Attempt, Student
+from autograder.rules.facts import SITTING, UNASSIGNED, Attempt, Student
 from autograder.rules.lateness import LatePolicy, in_order
 from autograder.rules.marks import AS_CORRECTED, AS_HANDED_OUT, EVERYONE, Question, Ruling
 from autograder.table import number
@@ -199,7 +199,8 @@ def grant(record: Record, assignment: str, typed: str, until: str) -> Outcome:
                     del granted[other]
         grader = Grader(record, name, policy=LatePolicy())  # A faulty plugin is no obstacle.
         is_excused = grader.is_excused(id_) or any(map(is_excusal, old))
-        in_doubt = any(each.in_doubt for each in grader.allowances.get(id_, ()))
+        doubts = (each.by for each in grader.allowances.get(id_, ()) if each.in_doubt)
+        in_doubt = any(by != UNASSIGNED or not grader.has_work(id_) for by in doubts)
         on_excusal = is_excusal(until) or ((is_excused or in_doubt) and _is_none(until))
         if kept := [each for each in old if is_excusal(each) != on_excusal] + new:
             tables[chapter][key] = kept if kept[1:] else kept[0]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from autograder.edition import chapter_of
 from autograder.errors import Refusal
 from autograder.export.filling import ColumnFiller
 from autograder.export.overwriting import Cell, Cells, has_grade, replace_export
@@ -17,7 +18,6 @@ from autograder.intake.columns import (
     columns_for,
     columns_of,
     note_column,
-    topic_of,
 )
 from autograder.intake.excusals import choose_column, columns_to_read
 from autograder.intake.identity import ROW_SYSTEMS
@@ -72,30 +72,21 @@ class GradebookExport:
         if len(set(columns.values())) < len(columns):
             raise Refusal(f"{' and '.join(columns)} would share a column; name the one to export.")
         own = {name: column for name, column in columns.items() if name not in firsts}
-        read = columns_to_read(record, sheet, own, own)
+        read, out_of = columns_to_read(record, sheet, own, own), self._request.out_of
+        fillers = {name: ColumnFiller(sheet, column, out_of) for name, column in columns.items()}
         with taking_in(record, sheet, read, anyway) as (rows, told):
             in_file = dict(rows).keys()
             for name in list(columns):
                 if all(in_file.isdisjoint([a.owner, *a.members]) for a in record.attempts_at(name)):
                     pass_over(name, _no_one(record, sheet, name))
-                elif (
-                    name in own
-                    and sheet.lms != MOODLE
-                    and (self._named or topic_of(own[name].title))
-                ):
-                    resits = [
-                        r for r in asked if self._named and record.schedule(r).resit_of == name
-                    ]
-                    for resit in resits:
+                elif name in own and sheet.lms != MOODLE:
+                    for resit in (n for n in asked if self._named and n not in assignments):
                         note_column(record, sheet, resit, own[name])
                     choose_column(record, sheet, name, own[name], rows)
         for name, column in columns.items():
-            tries = with_resits(record, [firsts.get(name, name)])
-            tries = [
-                each for each in tries if column in (columns_of(record, sheet, each) or [column])
-            ]
+            tries = self._sharing(name, column)
             sitters = [row for row in rows if name not in firsts or record.paper_of(name, row[0])]
-            self._fill_column(column, sitters, name, self._grades(tries))
+            self._fill_column(fillers[name], sitters, name, self._grades(tries))
             passed_over = {each: why for each, why in passed_over.items() if each not in tries}
         self._told.listings |= told | {"Not exported": list(map(str, passed_over.values()))}
         self._told.sentences += [UPLOAD_FIRST] * (sheet.lms == MOODLE)
@@ -105,7 +96,8 @@ class GradebookExport:
         record, sheet = self._record, self._sheet
         if not self._named and sheet.lms != MOODLE:
             raise NoColumn("Say which column takes the totals with --column", sheet)
-        filler = self._filler(self._named or sheet.columns[0])
+        filler = ColumnFiller(sheet, self._named or sheet.columns[0], self._request.out_of)
+        self._filled.add(filler.column)
         own = {} if sheet.lms == MOODLE else columns_to_read(record, sheet, assignments)
         with taking_in(record, sheet, own, self._request.anyway) as (rows, told):
             in_file = dict(rows).keys()
@@ -152,6 +144,25 @@ class GradebookExport:
                     unsure[name] = first
         return list(dict.fromkeys(names)), unsure
 
+    def _sharing(self, name: str, column: Column) -> list[str]:
+        """The assignments whose best score a column takes, the first exam or the original first.
+
+        A resit with no column, or with one of its exam's, has all of the exam's.
+        """
+        record, sheet = self._record, self._sheet
+        if sheet.lms == MOODLE:
+            return with_resits(record, [name])
+        first = record.schedule(name).resit_of or chapter_of(name)
+        firsts = [each for each in collected(record) if chapter_of(each) == first]
+        exams = {c for each in firsts for c in columns_of(record, sheet, each)}
+
+        def has_it(each: str) -> bool:
+            own = {*columns_of(record, sheet, each)}
+            return column in (own if own and exams.isdisjoint(own) else own | exams or {column})
+
+        related = with_resits(record, firsts if name in firsts else [*firsts, name])
+        return [each for each in related if each == name or has_it(each)]
+
     def _grades(self, assignments: Sequence[str]) -> list[ClassGrades]:
         return [class_grades(self._record, a, self._request.autograded_only) for a in assignments]
 
@@ -161,18 +172,15 @@ class GradebookExport:
         totals = term_totals(self._record, self._grades(collected(self._record)))[1]
         return {total.student.id: total.excused for total in totals}
 
-    def _filler(self, column: Column) -> ColumnFiller:
-        self._filled.add(column)
-        return ColumnFiller(self._sheet, column, self._request.out_of)
-
     def _fill_column(
-        self, column: Column, rows: Rows, name: str, tries: Sequence[ClassGrades]
+        self, filler: ColumnFiller, rows: Rows, name: str, tries: Sequence[ClassGrades]
     ) -> None:
         """Give each row its grade on the first of `tries`, or a better one from a resit.
 
         `name` is the one of them that was asked for.
         """
-        filler, in_file, scored = self._filler(column), dict(rows).keys(), set()
+        column, in_file, scored = filler.column, dict(rows).keys(), set()
+        self._filled.add(column)
         usual = max((grade.out_of for grade in tries[0].handed_in), default=0)
         for student, person in rows:
             chances = {c.assignment: g for c in tries if (g := c.by_student.get(student))}

@@ -34,8 +34,12 @@ def columns_for(record: Record, sheet: Sheet, assignments: Iterable[str]) -> dic
     found = {}
     for name in assignments:
         if column := named_after(record, sheet, name):
-            is_free = not (record.schedule(name).columns or takers(record, sheet, column, name))
-            if is_free or topic_of(column.title) or [column] == chosen_for(record, sheet, name)[:1]:
+            others = (s for s in record.schedules if not are_related(record, s.assignment, name))
+            is_taken = any(column in chosen_for(record, sheet, s.assignment) for s in others)
+            is_last = [column] == chosen_for(record, sheet, name)[:1]
+            if topic_of(column.title) or (
+                (is_last or not record.schedule(name).columns) and not is_taken
+            ):
                 found[name] = column
     return found
 
@@ -59,10 +63,13 @@ def are_related(record: Record, *names: str) -> bool:
 
 
 def chosen_for(record: Record, sheet: Sheet, assignment: str) -> list[Column]:
-    """The file's columns to which an assignment's grades have been sent, the latest first."""
-    names = record.schedule(assignment).columns
-    found = (c for name in reversed(names) for c in sheet.columns if name in (_id_of(c), c.title))
-    return list(dict.fromkeys(found))
+    """The file's columns to which an assignment's grades have been sent, the latest first.
+
+    An id outlasts a new title, and a title holds for a file with none of the ids.
+    """
+    schedule = record.schedule(assignment)
+    found = [c for id_ in schedule.columns for c in sheet.columns if _id_of(c) == id_]
+    return found or [c for title in schedule.titles for c in sheet.columns if c.title == title]
 
 
 def columns_of(record: Record, sheet: Sheet, assignment: str) -> list[Column]:
@@ -72,14 +79,12 @@ def columns_of(record: Record, sheet: Sheet, assignment: str) -> list[Column]:
 
 
 def note_column(record: Record, sheet: Sheet, assignment: str, column: Column) -> None:
-    """Note that an assignment's grades are sent to a column. It needs `record.writing`.
-
-    Its id outlasts a new title, and its title holds for another section's file.
-    """
+    """Note that an assignment's grades are sent to a column. It needs `record.writing`."""
     schedule = record.schedule(assignment)
-    names = [column.title] * (len(_called(sheet, column.title)) == 1) + [_id_of(column)]
-    earlier = [name for name in schedule.columns if name not in names]
-    record.schedules.put(replace(schedule, columns=(*earlier, *names)))
+    title = [column.title] * (len(_called(sheet, column.title)) == 1)
+    ids, titles = [_id_of(column), *schedule.columns], [*title, *schedule.titles]
+    kept = replace(schedule, columns=(*dict.fromkeys(ids),), titles=(*dict.fromkeys(titles),))
+    record.schedules.put(kept)
 
 
 def _id_of(column: Column) -> str:

@@ -61,22 +61,32 @@ def excusals_in(
     named = named_after(record, sheet, assignment) or column
     sharers = {each: takers(record, sheet, each, assignment) for each in (*trusted, named)}
     columns = trusted if sharers[named] else [*trusted, named]
+    has_all = len({*trusted}) >= len(record.schedule(assignment).columns)
+    unset = {c: {_maker(sheet, p, c) == UNASSIGNED for p in sheet.people} for c in trusted}
     for student, person in rows:
         cells = {each: _maker(sheet, person, each) for each in columns}
         own = next((each for each in trusted if cells[each] != UNASSIGNED), None)
-        place = next((each for each in columns if cells[each] == sheet.lms), None)
-        if place or not own:
-            is_sure = place == own if place else {*cells.values()} == {UNASSIGNED}
-            place = place or column
+        if place := next((each for each in columns if cells[each] == sheet.lms), None):
+            is_sure = place == own
+        elif not own:
+            place, is_sure = column, has_all and {*cells.values()} == {UNASSIGNED}
+        elif True not in unset[own]:  # It leaves no one out, so it may be no section's, but a slip.
+            place = next((c for c in trusted if cells[c] and False in unset[c]), None)
+            is_sure = False
+        if place:
             is_sure &= not any(_is_set(record, name, student) for name in sharers[place])
             said = Allowance(assignment, student, cells[place], column=place.header)
             yield replace(said, excused=is_sure, in_doubt=not is_sure)
 
 
 def keep_excusal(record: Record, said: Allowance) -> Allowance:
-    """Keep an excusal. Of one that is known, a file can only end the doubt."""
+    """Keep an excusal. One that the instructor has ended is asked about if its column is new."""
     known = record.allowances.get(record.allowances.key_of(said))
-    return known if known and not (known.in_doubt and said.excused) else record.allowances.put(said)
+    if not known or (known.in_doubt and said.excused):
+        return record.allowances.put(said)
+    if said.excused and not known.excused and known.column not in ("", said.column):
+        return record.allowances.put(replace(said, excused=False, in_doubt=True))
+    return known
 
 
 def choose_column(

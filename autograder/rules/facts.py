@@ -194,7 +194,8 @@ class Schedule:
     late_is_free: bool = False
     """Whether this is an exam that was sat before then, with no due date."""
     columns: tuple[str, ...] = ()
-    """The ids and titles of the LMS's columns to which its grades have been sent."""
+    titles: tuple[str, ...] = ()
+    """The titles, and above them the ids, of the LMS's columns that it has filled, latest first."""
 
 
 @dataclass(frozen=True)

@@ -112,8 +112,7 @@ def is_asked(teacher, header):
 @pytest.mark.parametrize("header", ["HW 2 (7001)", "Renamed (9001)"])
 def test_an_excusal_is_read_from_a_column_that_was_named_for_an_export(teacher, header):
     rows = two_weeks(teacher, "HW 2", "HW 3")
-    for column in ("HW 3", "HW 2 (9001)"):
-        teacher.run("export", A, *teacher.sheet(rows), "--column", column)
+    teacher.run("export", A, *teacher.sheet(rows), "--column", "HW 2 (9001)")
     rows[0][5], rows[4][5] = header, "EX"
     assert teacher.filled(rows, 6, "--totals", "--column", "HW 3") == ["36", "36"]
 
@@ -163,7 +162,7 @@ def test_a_column_that_was_named_for_one_assignment_excuses_from_no_other(teache
 @pytest.mark.parametrize("titles", [("Monday lab", "Friday lab"), ("Counting updates",) * 2])
 def test_a_column_for_each_section_excuses_no_one(teacher, titles):
     rows = two_weeks(teacher, *titles)
-    rows[3][5:7], rows[4][5:7] = ["", ""], ["", "N/A"]
+    rows[3][5:7], rows[4][5:7] = ["N/A", ""], ["", "N/A"]
     for column in rows[0][5:7]:
         teacher.run("export", A, *teacher.sheet(rows), "--column", column)
     assert teacher.totals()["wchen"] == "50"
