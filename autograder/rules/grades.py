@@ -219,7 +219,10 @@ def grade(
             return found(REVIEW, detail, shown=best, is_late_in_question=True)
         return found(GRADED, shown=best)
     if open_ones[-1] is not latest:
-        return found(WAITING, _undecided(open_ones), undecided=open_ones)
+        detail = "an earlier attempt, which may score more"
+        if any(e.exercise.review for rival in open_ones for e in rival.waiting):
+            detail = "an earlier attempt needs review; mark it, or run `descent term discard`"
+        return found(WAITING, detail, undecided=open_ones)
     # The latest attempt is marked first, since its marks may settle the matter.
     if causes := [e.exercise.review for e in latest.waiting if e.exercise.review]:
         return found(REVIEW, " ".join(dict.fromkeys(causes)))
@@ -242,14 +245,6 @@ def _why_late(attempt: Attempt, deadline: Deadline) -> str:
     if attempt.time and deadline.due:
         how = "`descent term extend`, `time` or `discard`"
         return f"a paper that came late would count; settle it with {how}, {rate}"
-    how = (
-        "collect its worksheet, " * (attempt.lms == MOODLE)
-        + "give its time with `descent term time`"
-    )
+    first = "collect its worksheet, " * (attempt.lms == MOODLE)
+    how = f"{first}give its time with `descent term time`"
     return f"a paper that may be late would count; {how}, {rate}"
-
-
-def _undecided(rivals: Sequence[AttemptGrade]) -> str:
-    if any(e.exercise.review for rival in rivals for e in rival.waiting):
-        return "an earlier attempt needs review; mark it, or run `descent term discard`"
-    return "an earlier attempt, which may score more"
