@@ -29,7 +29,7 @@ FROM_A_ROW = (*NUMBERED, BLACKBOARD, UNASSIGNED)
 """The makers of the allowances that a gradebook file gives."""
 
 
-def link(record: Record, student: Student, login: str, typed: str = "") -> Student:
+def link(record: Record, student: Student, login: str, typed: str) -> None:
     """Take the instructor's word that a student is the one with this login, address or folder.
 
     Their own folder says that they are no one else. That, or a link to another row, replaces the
@@ -40,7 +40,7 @@ def link(record: Record, student: Student, login: str, typed: str = "") -> Stude
     groups = [team_key(each.name) for each in found if each.role == GROUP]
     if student.listed and (groups or not found):
         if _choose_group(record, student, groups[0] if groups else team_key(login)):
-            return student
+            return
         if groups:
             raise Refusal(f"No worksheet has {student.label} in {login}.")
     other = _meant(record, student, login)
@@ -49,7 +49,8 @@ def link(record: Record, student: Student, login: str, typed: str = "") -> Stude
     }
     if student.role == LEFT and found == [student] and typed not in links:
         with record.writing():
-            return record.students.put(replace(student, role=STUDENT, is_back=True))
+            record.students.put(replace(student, role=STUDENT, is_back=True))
+        return
     earlier = links.get(typed) or links.get(student.id)
     if earlier and student.listed and (other.listed if other else login == typed):
         with record.writing():
@@ -78,7 +79,6 @@ def link(record: Record, student: Student, login: str, typed: str = "") -> Stude
             record.aliases.put(Alias(LOGIN, login, kept.id, by=INSTRUCTOR))
         settle(record)
         find_times(record, load_term(record.course.root).zone, record.attempts)
-    return record.students[record.joined_to(kept.id)]
 
 
 def _choose_group(record: Record, student: Student, key: str) -> bool:

@@ -17,15 +17,17 @@ from autograder.intake.identity import (
     Identity,
     Key,
     key_for,
+    sender_of,
 )
 from autograder.intake.matching import MOST_COMPARED, Matcher
 from autograder.intake.names import folder_name, names_of
-from autograder.intake.senders import loose_work, traces_of
-from autograder.intake.uploads import BLACKBOARD, HUB, MOODLE
+from autograder.intake.senders import Loose, loose_work
+from autograder.intake.uploads import BLACKBOARD, HUB, MOODLE, PLAIN
 from autograder.intake.worksheets import find_groups
 from autograder.record.record import Record
 from autograder.rules.facts import (
     FOLDER,
+    GRADESCOPE,
     LEFT,
     LOGIN,
     STAFF,
@@ -53,18 +55,13 @@ def settle(
     return ids
 
 
-def _match(
-    record: Record, arriving: Sequence[Identity], loose: Mapping[Attempt, Identity]
-) -> list[str]:
+def _match(record: Record, arriving: Sequence[Identity], loose: Loose) -> list[str]:
     known, arriving = _known(record), [replace(person) for person in arriving]
-    for id_ in {attempt.owner for attempt in loose}:
-        theirs = sorted(loose.keys() & record.attempts.under(("owner", id_)), key=lambda a: a.id)
-        _take_apart(known[id_], {attempt: loose[attempt] for attempt in theirs})
-    traces = {attempt: traces_of(attempt, sender) for attempt, sender in loose.items()}
+    taken = _take_apart(known, loose)
     matcher = Matcher(known.values(), [*loose.values(), *arriving])
     moving = [a for a in loose if matcher.whole(loose[a]) is not matcher.whole(known[a.owner])]
     for attempt in moving:
-        _disown(record, attempt.owner, matcher.whole(known[attempt.owner]), traces[attempt])
+        _disown(record, attempt.owner, matcher.whole(known[attempt.owner]), taken[attempt])
     # Those with a folder of their own choose its name before anyone can take it as a stand-in.
     ids = {each: _store(record, each) for each in sorted(matcher, key=lambda p: p.stand_in)}
     for attempt in moving:
@@ -132,24 +129,33 @@ def _known(record: Record) -> dict[str, Identity]:
     return {student.id: identity_of(record, student) for student in students}
 
 
-def _take_apart(person: Identity, sent: Mapping[Attempt, Identity]) -> None:
-    """Give senders back what a student has from them. If that is all, one is the student."""
-    for attempt, sender in sent.items():
-        traces = traces_of(attempt, sender)
-        sender.keys += traces.intersection(person.keys) & {Key(FOLDER, sender.folder)}
-        person.keys = [key for key in person.keys if key not in traces]
-    if not person.listed and all(key.system == FOLDER for key in person.keys):
-        first = max(sent.values(), key=lambda sender: Key(FOLDER, person.folder) in sender.keys)
-        person.keys += first.keys
-        vars(person).update(names_of(first))
+def _take_apart(known: dict[str, Identity], loose: Loose) -> dict[Attempt, list[Key]]:
+    """Give senders back the keys that their work gave to a student, and return those keys.
+
+    A student who would be left with nothing stays one of the senders.
+    """
+    taken, heirs = {}, dict[str, Identity]()
+    for attempt, sender in loose.items():
+        person, sent = known[attempt.owner], [*sender.keys, *sender_of(attempt).keys]
+        second = {PLAIN: ENTRY, GRADESCOPE: NUMBER}.get(attempt.lms)  # The attempt lacks this id.
+        own = [k for k in person.keys if (k.system, k.assignment) == (second, attempt.assignment)]
+        own += {Key(FOLDER, sender.folder)}.intersection(person.keys)
+        sender.keys, taken[attempt] = sender.keys + own, sent + own
+        person.keys = [key for key in person.keys if key not in taken[attempt]]
+        if attempt.owner not in heirs or Key(FOLDER, person.folder) in own:
+            heirs[attempt.owner] = sender
+    for id_, heir in heirs.items():
+        if not known[id_].listed and all(key.system == FOLDER for key in known[id_].keys):
+            known[id_] = replace(known[id_], keys=known[id_].keys + heir.keys, **names_of(heir))
+    return taken
 
 
-def _disown(record: Record, student: str, person: Identity, traces: set[Key]) -> None:
+def _disown(record: Record, student: str, person: Identity, taken: list[Key]) -> None:
     """Take from a student the ids and the folder's name that came with another's work."""
-    traces = traces.difference(person.keys)
-    for system, key, assignment in traces:
+    lost = set(taken).difference(person.keys)
+    for system, key, assignment in lost:
         record.aliases.remove(Alias(system, key, student, assignment))
-    if Key(FOLDER, person.folder) in traces:
+    if Key(FOLDER, person.folder) in lost:
         own = next((k.value for k in person.keys if k.system in (LOGIN, EMAIL)), person.name)
         person.folder = _free_folder(record, folder_name(own), student)
         record.students.put(replace(record.students[student], folder=person.folder))

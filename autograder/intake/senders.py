@@ -1,7 +1,7 @@
 """Who sent each hand-in, and which work has nothing but a shared name to place it."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
@@ -10,7 +10,6 @@ from autograder.intake.identity import (
     EMAIL,
     ENTRY,
     HAND_IN,
-    NUMBER,
     PARTICIPANT,
     Identity,
     Key,
@@ -26,40 +25,20 @@ from autograder.rules.names import id_key
 
 NO_ROW_HAS = (ENTRY, HAND_IN, BRIGHTSPACE, MOODLE)
 """The systems whose keys come only with work, and so may have been placed by a name alone."""
-
-
-class Namesakes:
-    """The names that several students have. Work that has only a name makes no namesake."""
-
-    def __init__(self, record: Record) -> None:
-        self._record, holders = record, defaultdict(set)
-        for student in record.students:
-            ids = {a.system for a in record.aliases.under(student.id) if not a.by}
-            if student.listed or ids - {FOLDER, ENTRY, HAND_IN}:
-                for spelling in spellings(student.name):
-                    holders[spelling].add(student.id)
-        self._shared = {spelling for spelling in holders if len(holders[spelling]) > 1}
-
-    def share(self, name: str) -> bool:
-        return not self._shared.isdisjoint(spellings(_bare(name)))
-
-    def is_only_a_name(self, entry: str) -> bool:
-        """Whether an entry is named after several students, and is no one's login."""
-        found = self._record.aliases.under(("mailbox", id_key(entry))) if self.share(entry) else ()
-        is_login = any(each.system in (LOGIN, EMAIL, HUB) and not each.by for each in found)
-        return self.share(entry) and not is_login
+Loose = dict[Attempt, Identity]
 
 
 def senders_in(record: Record, uploads: Sequence[Upload], assignment: str) -> list[Identity]:
     """Each upload's sender. An entry that could be several students' stands only for its files."""
-    namesakes, found = Namesakes(record), of_senders(uploads, assignment)
+    shared, found = _shared_names(record), of_senders(uploads, assignment)
     for i, upload in enumerate(uploads):
-        user = upload.user
-        if namesakes.is_only_a_name(user) or hides_a_number(user, assignment):
+        is_entry, user = found[i].keys[0].system == ENTRY, upload.user
+        if is_entry and (_is_shared(record, shared, user) or hides_a_number(user, assignment)):
             new = Attempt(assignment, "", user=user, digest=digest_of(unpack(upload)[0]))
             sent = record.attempts.under((assignment, upload.lms, user, upload.name))
             owners = [record.students[a.owner].folder for a in sent if a.digest == new.digest]
-            owners = [user] if upload.lms == PLAIN and not upload.entry else owners
+            if upload.lms == PLAIN and not upload.entry:  # The instructor gave its owner's folder.
+                owners = [user]
             keys = [Key(FOLDER, folder) for folder in owners[:1]]
             found[i] = Identity(keys, user, stand_in=True) if keys else _of_hand_in(new)
     return found
@@ -73,34 +52,43 @@ def aliases_of(record: Record, attempt: Attempt) -> list[Alias]:
     return found
 
 
-def loose_work(record: Record, reopened: Container[str] = ()) -> dict[Attempt, Identity]:
+def loose_work(record: Record, reopened: Container[str] = ()) -> Loose:
     """The attempts whose senders are matched afresh each time, oldest first, with those senders.
 
     They are those under a shared name that the instructor has not placed, those that a Moodle
     worksheet gives to another student, and all that the `reopened` students sent.
     """
-    namesakes, loose = Namesakes(record), {}
+    shared, loose = _shared_names(record), {}
     for attempt in sorted(record.attempts, key=lambda each: each.id):
         owner, name = record.students[attempt.owner], attempt.name or attempt.user
         rows = record.aliases.under((PARTICIPANT, attempt.user)) if attempt.lms == MOODLE else ()
         others = (record.students[a.student] for a in rows if a.assignment == attempt.assignment)
         must = owner.id in reopened or any(s.id != owner.id and alike(name, s.name) for s in others)
-        if not (must or namesakes.share(name)) or attempt.members or owner.role == GROUP:
+        if not (must or shared & spellings(_bare(name))) or attempt.members or owner.role == GROUP:
             continue
         held = (alias for alias in aliases_of(record, attempt) if alias.student == owner.id)
         if any(must or (alias.system in NO_ROW_HAS and not alias.by) for alias in held):
-            is_name = namesakes.is_only_a_name(attempt.user)
-            loose[attempt] = sender = _of_hand_in(attempt) if is_name else sender_of(attempt)
-            sender.stand_in = True  # It gives no one else a new folder.
-            for alias in record.aliases.under(owner.id) if attempt.lms != MOODLE else ():
-                if alias.system in (ENTRY, NUMBER) and alias.assignment == attempt.assignment:
-                    sender.keys.append(Key(alias.system, alias.key, alias.assignment))
+            is_name = _is_shared(record, shared, attempt.user)
+            sender = _of_hand_in(attempt) if is_name else sender_of(attempt)
+            loose[attempt] = replace(sender, stand_in=True)  # It gives no one else a new folder.
     return loose
 
 
-def traces_of(attempt: Attempt, sender: Identity) -> set[Key]:
-    """The keys that a sender may have given to the student who has their work."""
-    return {*sender.keys, *sender_of(attempt).keys, Key(FOLDER, sender.folder)}
+def _shared_names(record: Record) -> set[str]:
+    """The spellings of names that several students have. A mere entry makes no namesake."""
+    counts: Counter[str] = Counter()
+    for student in record.students:
+        ids = {alias.system for alias in record.aliases.under(student.id) if not alias.by}
+        if student.listed or ids - {FOLDER, ENTRY, HAND_IN}:
+            counts.update(spellings(student.name))
+    return {spelling for spelling in counts if counts[spelling] > 1}
+
+
+def _is_shared(record: Record, shared: set[str], entry: str) -> bool:
+    """Whether an entry has one of the `shared` names, and is no one's login."""
+    found = record.aliases.under(("mailbox", id_key(entry)))
+    is_login = any(alias.system in (LOGIN, EMAIL, HUB) and not alias.by for alias in found)
+    return not (is_login or shared.isdisjoint(spellings(_bare(entry))))
 
 
 def _of_hand_in(attempt: Attempt) -> Identity:

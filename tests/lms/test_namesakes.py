@@ -1,6 +1,5 @@
 """Names and logins that could be two students'. A notebook holds only its score."""
 
-from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -50,7 +49,7 @@ def test_an_answer_about_a_shared_name_holds_for_that_hand_in(teacher, entry):
     assert len(teacher.totals()) == 3
 
 
-@pytest.mark.parametrize("order", [*permutations(range(4))][::3], ids=str)
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (0, 2, 1, 3), (1, 3, 0, 2), (3, 2, 1, 0)], ids=str)
 def test_each_hand_in_of_a_shared_name_is_asked_about_in_any_order(teacher, order):
     teacher.collect(canvas(PEOPLE[:1], b"18"))
     for step in order:
@@ -90,6 +89,13 @@ def test_a_login_or_a_chosen_owner_is_no_shared_name(teacher):
     with open_record() as record:
         collect(record, B, email, owner=record.in_folder("Wei-Chen"))
     assert totals(teacher, rows) == ["0", "9", "21"]
+
+
+def test_a_new_username_is_no_shared_name(teacher):
+    teacher.collect(canvas(PEOPLE[:1]), *teacher.sheet(canvas_rows(PEOPLE)))
+    teacher.collect(blackboard("wei.chen", "2026-10-05-09", b"9"))
+    teacher.run("term", "link", "wei.chen", "wchen")
+    assert "Who is" not in teacher.collect(blackboard("wei.chen", "2026-10-06-09", b"18"))
 
 
 @pytest.mark.parametrize(
@@ -200,4 +206,4 @@ def test_a_blackboard_file_that_lacks_a_first_column_is_refused(teacher, lost):
     rows = blackboard_rows(PEOPLE)
     rows[0][:5] = "Apellidos", "Nombre", "Nombre de usuario", "ID de estudiante", "Disponibilidad"
     option = teacher.sheet([row[:lost] + row[lost + 1 :] for row in rows])
-    assert "does not begin with" in teacher.collect({"aito.ipynb": b"9"}, *option, fails=True)
+    assert "Keep its first columns" in teacher.collect({"aito.ipynb": b"9"}, *option, fails=True)

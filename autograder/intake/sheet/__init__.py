@@ -21,7 +21,7 @@ def read_sheet(path: Path) -> Sheet:
         raise Refusal(
             f"{path.name} has no header that descent knows. Give the gradebook from Canvas or "
             "Blackboard, Brightspace's in English, or a Moodle assignment's grading worksheet. "
-            "Gradescope takes no grades from a file."
+            "Keep its first columns as they are. Gradescope takes no grades from a file."
         )
     if not sheet.people:
         raise Refusal(f"{path.name} names no one.")

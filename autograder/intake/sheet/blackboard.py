@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 
-from autograder.errors import Refusal
 from autograder.intake.sheet.parts import NO, Cells, Column, Sheet, person_in, titles_of
 from autograder.intake.uploads import BLACKBOARD
 from autograder.table import Row, Table
@@ -32,14 +31,10 @@ USER = re.compile(
 def read(table: Table, header: Row, rows: list[Row]) -> Sheet | None:
     titles = titles_of(header)
     found = {i: m for i in range(len(titles)) if (m := COLUMN.fullmatch(header[i]))}
-    if len(titles) < 2 or not ("username" in titles or found):
+    is_in_order = min(found, default=0) > 2 and USER.search(header[2])
+    if len(titles) < 2 or not ("username" in titles or is_in_order):
         return None
     if "username" not in titles:  # another language, in the same order
-        if min(found) < 3 or not USER.search(header[2]):
-            raise Refusal(
-                "This Blackboard file does not begin with the last name, the first name and the "
-                "username; download it again, and leave those columns as they are."
-            )
         titles[:3] = "lastname", "firstname", "username"
         for i in range(3, min(found)):
             if any(row[i].casefold() in NO for row in rows):
