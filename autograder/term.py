@@ -103,8 +103,10 @@ def rename_in_settings(root: Path, old: str, new: str) -> None:
     with editing(root) as document:
         totals, categories = document.get("totals", {}), document.get("categories", {}).values()
         for table in (totals.get("weights", {}), document.get("extensions", {})):
-            if (value := table.pop(old, None)) is not None:
+            if (value := table.pop(old, None)) is not None and new not in table:
                 table[new] = value
+            elif isinstance(value, dict):
+                table[new].update({name: value[name] for name in value if name not in table[new]})
         for names in (
             totals.get("never_drop", []),
             *(c.get("assignments", []) for c in categories),

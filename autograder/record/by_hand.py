@@ -2,10 +2,15 @@
 
 import os
 from dataclasses import replace
+from glob import glob
 
+from autograder.edition import chapter_of
 from autograder.errors import Refusal
+from autograder.files import TIMESTAMP, files_in, too_large
+from autograder.notebooks.digests import content_digest
 from autograder.record.places import HISTORY, Place, history_beside
 from autograder.record.record import Record, Uncopied
+from autograder.record.results import stored_result
 from autograder.rules.facts import FOLDER, GROUP, Alias, Attempt, Student
 from autograder.times import read_time
 
@@ -23,8 +28,9 @@ def take_in_folders(record: Record) -> None:
             for place in changed:
                 _note_place(record, place)
             gone = [p for p in record.places if p.is_missing and record.attempts.get(p.attempt)]
-            for work in unknown:
-                _follow(record, *work, gone, changed)
+            followed = [_follow(record, *work, gone, changed) for work in unknown]
+            for owner, folder in dict.fromkeys(filter(None, followed)):
+                _find_again(record, record.joined_to(owner), folder, by_files=False)
             for assignment, folder in unknown:
                 paths = _paths(record, assignment, folder)
                 if all(place.is_missing for place in record.places.under(paths[0])):
@@ -41,6 +47,15 @@ def _differences(record: Record) -> tuple[list[Place], list[tuple[str, str]]]:
             found = places.as_found(place)
             if found is not place and replace(found, signature=place.signature) != place:
                 changed.append(found)
+    # A folder that now has the files which have left another was not edited, but replaced.
+    edited = [p for p in changed if not p.is_missing and p.digest != places[p.attempt].digest]
+    left = [places[p.attempt] for p in changed if p.is_missing or p in edited]
+    for found in edited:
+        if any(other.digest == found.digest for other in left) or any(
+            other.is_missing and other.signature == found.signature for other in places
+        ):
+            changed[changed.index(found)] = replace(places[found.attempt], is_missing=True)
+            known.remove(found.folder)
     unknown = [
         (assignment, folder)
         for assignment in (() if known.issuperset(course.all_submitted()) else course.assignments())
@@ -92,27 +107,36 @@ def _paths(record: Record, assignment: str, folder: str) -> list[str]:
 
 def _follow(
     record: Record, assignment: str, folder: str, gone: list[Place], changed: list[Place]
-) -> None:
-    """If an unknown folder holds an attempt that has gone from its place, take in the move.
+) -> tuple[str, str] | None:
+    """If an unknown folder holds an attempt that has gone, take in the move, and give its owner.
 
     One that went before the last command must have the very same files, and not only their content.
     """
     front, graded = _paths(record, assignment, folder)
     if not gone or any(not place.is_missing for place in record.places.under(front)):
-        return
+        return None
     found = record.places.as_found(Place(0, front, graded))
-    same = [p for p in gone if p.digest == found.digest and record.places[p.attempt].is_missing]
+    gone = [place for place in gone if record.places[place.attempt].is_missing]
+    same = [p for p in gone if p.digest == found.digest]
     same = [p for p in same if p.signature == found.signature] or [p for p in same if p in changed]
+    same = same or _only_saved_again(record, front, [p for p in gone if p in changed])
     beside = os.path.dirname(front)  # Partners have the same files, so each has their own first.
     same = [p for p in same if os.path.dirname(p.folder) == beside] or same
     if len(same) != 1:
-        return
+        return None
     moved = record.attempts[same[0].attempt]
     student = record.students[moved.owner]
+    namers = {each.id for each in record.find(folder) if each.listed} or {student.id}
     if moved.assignment != assignment:
-        if moved.assignment in record.course.assignments():
-            return  # It was handed in for the wrong assignment, and is graded afresh.
-        record.rename_assignment(moved.assignment, assignment)
+        if moved.assignment not in record.course.assignments():
+            record.rename_assignment(moved.assignment, assignment)
+        elif chapter_of(moved.assignment) == chapter_of(assignment):
+            raise Refusal(
+                f"{front} was {moved.assignment}. Its marks follow only once everyone's folder "
+                "has the new name; rename the others too, or give this one its old name."
+            )
+        else:
+            return None  # It was handed in for the wrong assignment, and is graded afresh.
     elif not record.in_folder(folder) and not _has_work(record, student):
         for other in _known_as(record, folder):
             if _has_work(record, other):
@@ -120,24 +144,44 @@ def _follow(
                     f"{folder} is also a name of {other.folder}. Give submitted/{folder} another "
                     f"name, or if the work is theirs, move it into submitted/{other.folder}."
                 )
-        record.rename_folder(student, folder)
+        if student.id in namers:
+            record.rename_folder(student, folder)
+        else:
+            record.move_work(moved, _owner(record, folder).id)
     elif (owner := _owner(record, folder, student.id)).id != student.id:
         record.move_work(moved, owner.id)
         is_known = student.listed or owner.listed or record.aliases.under(owner.id)
         if owner.moved_from == student.id and not (is_known or _has_work(record, student)):
             record.merge(owner.id, student.id)  # The folder was renamed, in several steps.
             record.rename_folder(record.students[student.id], folder)
-    _find_again(record, record.attempts[moved.id].owner, folder)
+    _note_place(record, record.places.as_found(replace(same[0], folder=front)))
+    _find_again(record, owner_id := record.attempts[moved.id].owner, folder, by_files=True)
+    return owner_id, folder
 
 
-def _find_again(record: Record, owner: str, folder: str) -> None:
-    """Look in a folder of submitted/ for each of an owner's attempts that has gone."""
-    for attempt in record.attempts.under(("owner", owner)):
+def _only_saved_again(record: Record, folder: str, places: list[Place]) -> list[Place]:
+    """Those of these places whose notebooks a folder has, as they are after Jupyter opened them."""
+    files = files_in(record.course.root / folder, [*record.course.ignore, TIMESTAMP])
+    digest = places and not too_large(files) and content_digest(files)
+    results = ((p, stored_result(record, record.attempts[p.attempt])) for p in places)
+    return [place for place, result in results if result and result.content_digest == digest]
+
+
+def _find_again(record: Record, owner: str, folder: str, by_files: bool) -> None:
+    """Look in a student's folder for an owner's attempts that have gone, by files or by name."""
+    for attempt in sorted(record.attempts.under(("owner", owner)), key=lambda each: -each.id):
         place, front = record.places[attempt.id], _paths(record, attempt.assignment, folder)[0]
-        past = os.path.join(history_beside(front), os.path.basename(place.folder))
-        there = past if HISTORY in place.folder.split(os.sep) else front
-        if place.is_missing and all(other.is_missing for other in record.places.under(there)):
-            _note_place(record, record.places.as_found(replace(place, folder=there)))
+        past = history_beside(front)
+        named = os.path.join(past, os.path.basename(place.folder))
+        paths = [named if HISTORY in place.folder.split(os.sep) else front]
+        paths += [
+            os.path.join(past, n) for n in glob("*", root_dir=record.course.root / past)
+        ] * by_files
+        free = (p for p in paths if all(other.is_missing for other in record.places.under(p)))
+        found = (record.places.as_found(replace(place, folder=p)) for p in free if place.is_missing)
+        same = (p for p in found if not by_files or (p.digest == place.digest and not p.is_missing))
+        if there := next(same, None):
+            _note_place(record, there)
 
 
 def _has_work(record: Record, student: Student) -> bool:

@@ -14,7 +14,7 @@ from autograder.course_folder import Course
 from autograder.edition import chapter_of
 from autograder.errors import Refusal
 from autograder.files import TIMESTAMP, files_in
-from autograder.record.places import HISTORY, Places
+from autograder.record.places import HISTORY, Place, Places
 from autograder.record.store import Store, Table
 from autograder.rules.facts import (
     FOLDER,
@@ -275,8 +275,9 @@ class Record:
         )
 
     def rename_assignment(self, old: str, new: str) -> None:
-        """Carry every fact about an assignment over to its new name."""
-        schedule = self.schedule(old)
+        """Carry every fact about an assignment over to its new name, which keeps what it has."""
+        own = {field: value for field, value in vars(self.schedule(new)).items() if value}
+        schedule = replace(self.schedule(old), **own)
 
         def renamed(fact: Any) -> Any:
             if isinstance(fact, Event | Link):
@@ -293,7 +294,7 @@ class Record:
         for resit in [each for each in self.schedules if each.resit_of == old]:
             self.schedules.put(replace(resit, resit_of=new))
         # An assignment and the class's own copy of it keep these under the assignment's name.
-        self.schedules.put(replace(schedule, assignment=chapter_of(new)))
+        self.schedules.put(schedule)
         for allowance in self.allowances.under(chapter_of(old)):
             self.allowances.put(replace(allowance, assignment=new))
         for name in (chapter_of(old), old):
@@ -374,6 +375,8 @@ class Record:
                     if before and after and before.folder != after.folder:
                         theirs = self.attempts.under(("owner", fact.id))
                         hand_ins |= {(attempt.assignment, fact.id) for attempt in theirs}
+            if isinstance(after, Place) and before and before.is_missing and not after.is_missing:
+                hand_ins.add(attrgetter("assignment", "owner")(self.attempts[after.attempt]))
             if isinstance(before, Attempt) and not self.attempts.get(before.id):
                 gone.append(before.id)
         ordered = {}

@@ -111,7 +111,7 @@ class Teacher:
     def grade_by_number(self):
         """Store results as grading would, for files that hold only their score out of 18."""
         with open_record() as record, record.writing():
-            for attempt in record.attempts:
+            for attempt in (a for a in record.attempts if not record.places[a.id].is_missing):
                 name, files = attempt.assignment, record.files_of(attempt)
                 if any(n.endswith(".ipynb") for n in files) and not current_result(record, attempt):
                     (text,) = (p.read_text() for n, p in files.items() if n.endswith(".ipynb"))

@@ -1,0 +1,137 @@
+"""Folders of submitted/ that are deleted, swapped, restored or renamed by hand."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.lms.synthetic import NOTEBOOK, A, moodle_rows, notebook
+from tests.record.conftest import sent
+from tests.record.test_moved_work import mark_all
+
+B = "04_next"
+
+
+@pytest.mark.parametrize("what", ["student", "assignment"])
+def test_a_rename_does_not_revive_a_deleted_attempt(strict, what):
+    strict.hand_in({sent("ana", "08-09-00"): 3})  # Say, the wrong file, three days late.
+    shutil.rmtree(f"submitted/ana/{A}")
+    strict.hand_in({"ana.ipynb": 18})  # What she had emailed.
+    assert list(strict.scores().values()) == ["18"]
+    if what == "student":
+        Path("submitted/ana").rename("submitted/ito")
+    else:
+        for above in ("source", "submitted/ana"):
+            Path(above, A).rename(Path(above, B))
+    strict.grade_by_number()
+    assert list(strict.scores().values()) == ["18"]
+
+
+@pytest.mark.parametrize("kept", ["due date", "extension"])
+def test_work_moved_from_a_withdrawn_assignment_leaves_the_others_settings(strict, kept):
+    """A is withdrawn for a corrected B. One student had handed A in."""
+    strict.add_assignment(B)
+    strict.hand_in({sent("ana", "05-09-00"): 9})
+    if kept == "due date":
+        strict.run("term", "due", B, "2026-10-08", "17:00")
+    else:
+        strict.run("term", "due", B, "2026-10-05", "17:00")
+        strict.run("term", "extend", A, "ana", "1 day")
+        strict.run("term", "extend", B, "ben", "3 days")
+    strict.hand_in({sent("ben", "08-09-00"): 18}, B)
+    assert strict.exported(B)["ben"]["score"] == "18"
+    shutil.rmtree(f"source/{A}")
+    strict.run("export", "--totals", fails=True)
+    Path("submitted/ana", A).rename(Path("submitted/ana", B))
+    strict.grade_by_number()
+    assert strict.scores() == {"ana": "9", "ben": "18"}
+
+
+@pytest.mark.parametrize("command_between", [False, True])
+def test_the_attempt_on_time_is_put_back_in_front(strict, command_between):
+    strict.hand_in({f"itoana_11_51_{NOTEBOOK}": 15})
+    strict.hand_in({f"itoana_LATE_11_52_{NOTEBOOK}": 9})
+    assert strict.scores() == {"itoana-11": "15"}
+    shutil.rmtree(front := Path("submitted/itoana-11", A))
+    if command_between:
+        strict.run("term")
+    Path("submitted/itoana-11/.history", A, "attempt-1").rename(front)
+    strict.grade_by_number()
+    assert strict.scores() == {"itoana-11": "15"}
+
+
+def test_submitted_is_restored_from_a_backup_and_the_newer_zip_collected_again(strict):
+    strict.hand_in({sent("ana", "04-09-00"): 9})
+    shutil.copytree("submitted", "backup")
+    newer = {sent("ana", "04-09-00"): 9, sent("ana", "05-09-00"): 18}
+    strict.hand_in(newer)
+    shutil.rmtree("submitted")
+    shutil.copytree("backup", "submitted")
+    strict.collect({n: str(s).encode() for n, s in newer.items()})
+    strict.grade_by_number()
+    assert strict.scores() == {"ana": "18"}
+
+
+def test_two_students_folders_are_swapped(strict):
+    strict.hand_in({sent("ana", "05-09-00"): 15, sent("ana", "07-09-00"): 9})
+    strict.hand_in({sent("ben", "05-10-00"): 12})
+    assert strict.scores() == {"ana": "15", "ben": "12"}
+    for old, new in (("ana", "x"), ("ben", "ana"), ("x", "ben")):
+        Path("submitted", old).rename(Path("submitted", new))
+    strict.grade_by_number()
+    assert strict.scores() == {"ana": "12", "ben": "15"}
+
+
+def test_work_is_moved_to_a_student_whose_own_was_removed(strict):
+    strict.hand_in({f"itoana_LATE_11_51_{NOTEBOOK}": 1})
+    strict.hand_in({"guest.ipynb": 9})
+    mark_all(strict, 12)
+    shutil.rmtree(f"submitted/itoana-11/{A}")
+    strict.run("term")
+    Path("submitted/guest", A).rename(Path("submitted/itoana-11", A))
+    strict.grade_by_number()
+    assert strict.scores()["itoana-11"] == "12"
+
+
+def test_a_folder_that_is_renamed_after_jupyter_saved_its_notebook_is_one_student(strict):
+    strict.collect({f"itoana_LATE_11_51_{NOTEBOOK}": notebook(solved=True)})
+    strict.run("grade")
+    before = strict.exported("--autograded-only")["itoana-11"]
+    path = Path("submitted/itoana-11", A, NOTEBOOK)
+    path.write_text(json.dumps(json.loads(path.read_bytes()), indent=3))
+    Path("submitted/itoana-11").rename("submitted/ana")
+    assert strict.exported("--autograded-only") == {"ana": before | {"student": "ana"}}
+    assert before["late_penalty"] == "2"
+
+
+def test_in_the_first_week_work_is_moved_to_a_listed_student_by_their_mailbox(strict):
+    rows = moodle_rows([(11, "Ana Ito", "aito"), (12, "Wei Chen", "wchen")], absent=[12])
+    strict.collect({f"Ana Ito_11_assignsubmission_file/{NOTEBOOK}": b"9"}, *strict.sheet(rows))
+    strict.grade_by_number()
+    (ana,) = strict.submitted()
+    Path("submitted/wchen").mkdir()
+    Path("submitted", ana, A).rename(Path("submitted/wchen", A))
+    assert strict.filled(rows, 4) == ["", "18"]
+
+
+def test_work_goes_to_the_classs_own_copy_only_all_at_once(strict):
+    strict.hand_in({f"itoana_LATE_11_51_{NOTEBOOK}": 9, f"chenwei_12_52_{NOTEBOOK}": 9})
+    mark_all(strict, 15)
+    before = strict.totals()
+    strict.add_assignment(copy := f"{A}_class")
+    first, second = Path("submitted").glob(f"*/{A}")
+    first.rename(first.with_name(copy))
+    assert "rename the others too" in strict.run("term", fails=True)
+    second.rename(second.with_name(copy))
+    strict.grade_by_number()
+    assert strict.totals() == before
+
+
+def test_the_latest_attempt_and_an_earlier_one_that_are_swapped_both_still_count(strict):
+    strict.hand_in({f"itoana_11_51_{NOTEBOOK}": 9})
+    strict.hand_in({f"itoana_LATE_11_52_{NOTEBOOK}": 15})
+    front, past = Path("submitted/itoana-11", A), Path("submitted/itoana-11/.history", A)
+    for old, new in ((front, "x"), (past / "attempt-1", front), ("x", past / "attempt-1")):
+        Path(old).rename(new)
+    assert strict.scores() == {"itoana-11": "13"}
