@@ -42,17 +42,20 @@ RULINGS = {
 def describe(record: Record) -> Outcome:
     """All the term's settings."""
     term = load_term(record.course.root)
-    dues = {name: record.schedule(name).due for name in record.course.assignments()}
     extensions = [
         f"{name}, {student}: {explanation.allowances_in_words(each, term.zone)}"
         for name, granted in term.extensions.items()
         for student, each in granted.items()
     ]
-    due = [f"{name}: {written(time, term.zone)}" for name, time in dues.items() if time]
     return Outcome(
         [f"Times are in {term.timezone or 'the zone of this computer'}.", *_late_policies(record)],
-        {"Due": due, "Extensions": extensions} | _weights(record),
+        {"Due": _due_dates(record), "Extensions": extensions} | _weights(record),
     )
+
+
+def _due_dates(record: Record) -> list[str]:
+    zone, names = load_term(record.course.root).zone, record.course.assignments()
+    return [f"{n}: {written(due, zone)}" for n in names if (due := record.schedule(n).due)]
 
 
 def explain(record: Record, typed: str, assignments: Sequence[str] = ()) -> Outcome:
@@ -124,8 +127,9 @@ def set_time_zone(record: Record, zone: str) -> Outcome:
         with editing(record.course.root) as document:
             document["timezone"] = zone
         reread_times(record, load_term(record.course.root).zone)
-    kept = "Due dates that are set already keep their moment."
-    return replace(outcome, sentences=[f"Times are in {zone}. {kept}"])
+    kept = "These due dates keep their moment; set again any that you typed as the LMS shows it"
+    listings = {kept: _due_dates(record)} | outcome.listings
+    return Outcome([f"Times are in {zone}."], listings)
 
 
 def set_weights(

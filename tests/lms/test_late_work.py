@@ -239,6 +239,11 @@ def test_due_dates_are_kept_where_formgrader_has_them(strict, typed, stored):
         assert gradebook.find_assignment(A).duedate == stored
 
 
+def test_a_new_time_zone_lists_the_due_dates_as_they_now_read(strict):
+    said = strict.run("term", "timezone", "America/Los_Angeles")
+    assert "set again any" in said and "14:00" in said
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
