@@ -42,13 +42,6 @@ class AlignedCell:
     def source(self) -> str:
         return self.cell.source if self.cell else self.slot.source if self.slot else ""
 
-    @property
-    def is_variant(self) -> bool:
-        """Whether it is the student's version of a locked cell, and adds no function to that."""
-        if not self.typed_in or self.typed_in.role is Role.ANSWER:
-            return False
-        return names_in(self.code).functions <= names_in(self.typed_in.source).functions
-
 
 @dataclass
 class AlignedNotebook:
@@ -93,13 +86,22 @@ def align(master: Master, cells: list[Cell]) -> AlignedNotebook:
     repairs = _repairs(matching, placed) + repairs
     answers = _answers(master, placed)
     own = {s: whole for s, cell in matching.found.items() if (whole := own_version(s, cell))}
-    ways = [[item for item in placed if not item.is_variant], _as_typed(matching, cells, placed)]
+    ways = [[c for c in placed if not _is_variant(c, matching)], _as_typed(matching, cells, placed)]
     ways += [_with_versions(own, way) for way in (placed, ways[1]) if own]
     doubts = doubts_about(matching)
     for index, item in reversed(list(enumerate(placed, start=1))):
         if item.slot and (whole := own.get(item.slot)):
             placed.insert(index, AlignedCell(None, whole, typed_in=item.slot, is_only_shown=True))
     return AlignedNotebook(master, placed, answers, repairs, doubts, passed, ways, matching.found)
+
+
+def _is_variant(item: AlignedCell, matching: Matching) -> bool:
+    """Whether code adds no function to its locked cell, and is more than an addition to a test."""
+    if not (slot := item.typed_in) or slot.role is Role.ANSWER:
+        return False
+    is_intact = slot.released.source in matching.found[slot].source and not item.alters
+    adds_function = names_in(item.code).functions - names_in(slot.source).functions
+    return not (adds_function or (slot.role is Role.TEST and is_intact))
 
 
 def _as_typed(
