@@ -19,8 +19,8 @@ PARTICIPANT, BRIGHTSPACE_ROW = "Moodle worksheet", "Brightspace gradebook"
 ROW_SYSTEMS = {MOODLE: PARTICIPANT, BRIGHTSPACE: BRIGHTSPACE_ROW}
 """For an LMS whose gradebook and downloads have different ids: the system of the gradebook's."""
 ANONYMOUS, PAPER, HAND_IN = "anonymous", "paper", "hand-in"
-ONE_FILE = "Blackboard file"
-"""The system of the keys that show rows to be two people's, where no school's id does."""
+ROW = "row"
+"""The system of the keys that show a Canvas id to be a row's, or Blackboard's to share a file."""
 
 
 class Key(NamedTuple):
@@ -79,12 +79,12 @@ def sender_of(attempt: Attempt) -> Identity:
 def of_rows(people: Sequence[Person], assignment: str = "", listed: bool = True) -> list[Identity]:
     """The identity of each row. `assignment` is that of a Moodle worksheet, if it is known."""
     scope = assignment or f"#{min((person.user for person in people), default=0)}"
-    found = _without_shared_ids([_of_row(person, scope, listed) for person in people])
-    systems = [{key.system for key in each.keys} for each in found]
-    if any(BLACKBOARD in each and NUMBER not in each for each in systems):
+    found, file = _without_shared_ids([_of_row(person, scope, listed) for person in people]), ""
+    if any(person.lms == BLACKBOARD and not person.number for person in people):
         file = sha256(repr(sorted(person.user for person in people)).encode()).hexdigest()[:8]
-        for each in found:
-            each.keys.append(Key(ONE_FILE, each.keys[0].value, f"#{file}"))
+    for person, each in zip(people, found):
+        if file or person.lms == CANVAS:
+            each.keys.append(Key(ROW, each.keys[0].value, f"#{file}"))
     return found
 
 

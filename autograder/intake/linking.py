@@ -7,7 +7,7 @@ from autograder.intake.events import sayings_of
 from autograder.intake.identity import HAND_IN, PARTICIPANT
 from autograder.intake.names import names_of
 from autograder.intake.people import give_attempt, identity_of, settle
-from autograder.intake.senders import NO_ROW_HAS, aliases_of
+from autograder.intake.senders import SENT, aliases_of
 from autograder.intake.uploads import BLACKBOARD, CANVAS, HUB, NUMBERED
 from autograder.intake.worksheets import find_groups, find_times, team_key
 from autograder.record.record import Link, Record
@@ -65,7 +65,7 @@ def link(record: Record, student: Student, login: str, typed: str) -> None:
     with record.writing(), record.linking(student.id, is_typed=True):
         kept, aliases = student, record.aliases.under(student.id)
         aliases += record.aliases.under(other.id) if other and not other.listed else []
-        for alias in (each for each in aliases if each.system in NO_ROW_HAS):
+        for alias in (each for each in aliases if each.system in SENT):
             record.aliases.put(replace(alias, by=INSTRUCTOR))  # No namesake puts it in doubt.
         if other:
             is_account = record.aliases.get((HUB, other.folder, other.id, ""))

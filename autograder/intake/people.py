@@ -12,8 +12,8 @@ from autograder.intake.identity import (
     ENTRY,
     HAND_IN,
     NUMBER,
-    ONE_FILE,
     PARTICIPANT,
+    ROW,
     Identity,
     Key,
     key_for,
@@ -47,9 +47,10 @@ def settle(
 
     The senders of the `reopened` students' work stay one only if something still shows it.
     """
-    ids = _match(record, arriving, before := loose_work(record, reopened))
-    loose = loose_work(record)
-    if {a.id for a in loose} - {a.id for a in before}:  # These people brought a namesake.
+    ids = _match(record, arriving, before := loose_work(record, arriving, reopened))
+    loose = loose_work(record, ())
+    was, now = ({(a.id, each[a].keys[0]) for a in each} for each in (before, loose))
+    if now - was:  # These people brought a namesake, or showed a name to be a login.
         ids = _match(record, arriving, loose)
     find_groups(record)
     return ids
@@ -62,6 +63,8 @@ def _match(record: Record, arriving: Sequence[Identity], loose: Loose) -> list[s
     moving = [a for a in loose if matcher.whole(loose[a]) is not matcher.whole(known[a.owner])]
     for attempt in moving:
         _disown(record, attempt.owner, matcher.whole(known[attempt.owner]), taken[attempt])
+        if not (sender := matcher.whole(loose[attempt])).students:
+            sender.stand_in = False
     # Those with a folder of their own choose its name before anyone can take it as a stand-in.
     ids = {each: _store(record, each) for each in sorted(matcher, key=lambda p: p.stand_in)}
     for attempt in moving:
@@ -203,7 +206,7 @@ def _twins(people: Mapping[str, Identity]) -> dict[str, set[str]]:
     namesakes: dict[object, list[tuple[str, set[str]]]] = defaultdict(list)
     for id_, person in people.items():
         systems = {key.system for key in person.keys}
-        files = {key.assignment for key in person.keys if key.system in (PARTICIPANT, ONE_FILE)}
+        files = {key.assignment for key in person.keys if key.system in (PARTICIPANT, ROW)}
         names = {words_of(person.name), words_of(person.first_name)}
         for name in filter(None, names) if systems & {PARTICIPANT, BLACKBOARD} else ():
             # Blackboard gives earlier work the new username, and may keep the old account's row.

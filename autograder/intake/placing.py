@@ -70,6 +70,10 @@ def keep_typed(record: Record, undone: Attempt) -> None:
 
 def _with_typed(record: Record, new: Attempt) -> Attempt:
     """A new attempt, with what `keep_typed` kept for it, perhaps under a name that has gone."""
+    sent = record.attempts.under((new.assignment, new.lms, new.user, new.name))
+    deleted = [a for a in sent if record.places[a.id].is_missing and _undone(a) == _undone(new)]
+    if deleted:
+        keep_typed(record, max(deleted, key=lambda each: each.id))
     kept = record.note(_undone(new)) or {}
     for name in kept:
         if name == new.assignment or name not in record.course.assignments():

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 from autograder.intake.downloads.plain import hides_a_number
@@ -11,6 +11,7 @@ from autograder.intake.identity import (
     ENTRY,
     HAND_IN,
     PARTICIPANT,
+    ROW,
     Identity,
     Key,
     of_senders,
@@ -18,13 +19,13 @@ from autograder.intake.identity import (
 )
 from autograder.intake.matching import alike, spellings
 from autograder.intake.placing import digest_of, unpack
-from autograder.intake.uploads import BRIGHTSPACE, HUB, MOODLE, PLAIN, Upload
+from autograder.intake.uploads import BRIGHTSPACE, CANVAS, HUB, MOODLE, PLAIN, Upload
 from autograder.record.record import Record
 from autograder.rules.facts import FOLDER, GROUP, LOGIN, Alias, Attempt
 from autograder.rules.names import id_key
 
-NO_ROW_HAS = (ENTRY, HAND_IN, BRIGHTSPACE, MOODLE)
-"""The systems whose keys come only with work, and so may have been placed by a name alone."""
+SENT = (ENTRY, HAND_IN, BRIGHTSPACE, CANVAS, MOODLE)
+"""The systems whose keys can come with no login, and so be placed by a name alone."""
 Loose = dict[Attempt, Identity]
 
 
@@ -52,22 +53,24 @@ def aliases_of(record: Record, attempt: Attempt) -> list[Alias]:
     return found
 
 
-def loose_work(record: Record, reopened: Container[str] = ()) -> Loose:
+def loose_work(record: Record, rows: Sequence[Identity], reopened: Container[str] = ()) -> Loose:
     """The attempts whose senders are matched afresh each time, oldest first, with those senders.
 
     They are those under a shared name that the instructor has not placed, those that a Moodle
-    worksheet gives to another student, and all that the `reopened` students sent.
+    worksheet gives to another student, and all that the `reopened` students sent. The `rows` are
+    about to be matched, and may show a name to be shared.
     """
-    shared, loose = _shared_names(record), {}
+    shared, loose = _shared_names(record) | _twice(p.name for p in rows if p.listed), {}
     for attempt in sorted(record.attempts, key=lambda each: each.id):
         owner, name = record.students[attempt.owner], attempt.name or attempt.user
-        rows = record.aliases.under((PARTICIPANT, attempt.user)) if attempt.lms == MOODLE else ()
-        others = (record.students[a.student] for a in rows if a.assignment == attempt.assignment)
+        ids = record.aliases.under((PARTICIPANT, attempt.user)) if attempt.lms == MOODLE else ()
+        others = (record.students[a.student] for a in ids if a.assignment == attempt.assignment)
         must = owner.id in reopened or any(s.id != owner.id and alike(name, s.name) for s in others)
         if not (must or shared & spellings(_bare(name))) or attempt.members or owner.role == GROUP:
             continue
         held = (alias for alias in aliases_of(record, attempt) if alias.student == owner.id)
-        if any(must or (alias.system in NO_ROW_HAS and not alias.by) for alias in held):
+        is_row = record.aliases.get((ROW, attempt.user, owner.id, "#"))
+        if any(must or (alias.system in SENT and not (alias.by or is_row)) for alias in held):
             is_name = _is_shared(record, shared, attempt.user)
             sender = _of_hand_in(attempt) if is_name else sender_of(attempt)
             loose[attempt] = replace(sender, stand_in=True)  # It gives no one else a new folder.
@@ -76,11 +79,13 @@ def loose_work(record: Record, reopened: Container[str] = ()) -> Loose:
 
 def _shared_names(record: Record) -> set[str]:
     """The spellings of names that several students have. A mere entry makes no namesake."""
-    counts: Counter[str] = Counter()
-    for student in record.students:
-        ids = {alias.system for alias in record.aliases.under(student.id) if not alias.by}
-        if student.listed or ids - {FOLDER, ENTRY, HAND_IN}:
-            counts.update(spellings(student.name))
+    ids = (a for a in record.aliases if not a.by and a.system not in (FOLDER, ENTRY, HAND_IN))
+    known = {alias.student for alias in ids}
+    return _twice(each.name for each in record.students if each.listed or each.id in known)
+
+
+def _twice(names: Iterable[str]) -> set[str]:
+    counts = Counter(spelling for name in names for spelling in spellings(name))
     return {spelling for spelling in counts if counts[spelling] > 1}
 
 

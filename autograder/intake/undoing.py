@@ -114,10 +114,14 @@ def _take_back(record: Record, event: Event) -> set[str]:
         elif name in ours:
             saved = max(each.saved for each in filter(None, [first[name], *said[name]]))
             record.times.put(replace(time, saved=saved))
-    for allowance in filter(has_only_ours, record.allowances):
+    for granted in (a for a in record.allowances if subject(record, a) in ours):
+        others = [*filter(None, [first[name := subject(record, granted)], *said[name]])]
         # One that the instructor has ended stays ended.
-        if allowance.excused or allowance.until or allowance.in_doubt:
-            record.allowances.remove(allowance)
+        if not others and (granted.excused or granted.until or granted.in_doubt):
+            record.allowances.remove(granted)
+        elif granted.excused and granted.column not in (a.column for a in others if a.excused):
+            column = others[-1].column  # Only this file ended the doubt about that one.
+            record.allowances.put(replace(granted, excused=False, in_doubt=True, column=column))
     brought = {a for a in record.aliases if (has_only_ours(a) or a in hand_ins) and not a.by}
     linked, unlisted = {record.joined_to(k.student) for k in record.links if k.is_typed}, set()
     _leave_groups(record, [alias for alias in brought if alias.system == TEAM])

@@ -23,7 +23,7 @@ from autograder.intake.identity import Key, of_rows, of_senders
 from autograder.intake.people import is_linked, settle
 from autograder.intake.placing import attempt_of
 from autograder.intake.seating import seat_from_folder
-from autograder.intake.senders import NO_ROW_HAS
+from autograder.intake.senders import SENT
 from autograder.intake.sheet import Person
 from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, HUB, MOODLE, Upload
 from autograder.intake.worksheets import note_worksheet
@@ -85,7 +85,7 @@ def _take_in_senders(record: Record) -> None:
         senders = of_senders([Upload(a.lms, a.user, a.name, "") for a in sent], name)
         for attempt, sender in zip(sent, senders):
             owner, (system, key, scope) = record.students[attempt.owner], sender.keys[0]
-            if system == MOODLE or (system in NO_ROW_HAS and is_linked(record, owner)):
+            if system == MOODLE or (system in SENT and is_linked(record, owner)):
                 record.aliases.put(Alias(system, key, owner.id, scope, INSTRUCTOR))
             keys = [Key(FOLDER, owner.folder), *sender.keys]
             people.append(replace(sender, keys=keys, stand_in=True))

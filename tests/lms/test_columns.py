@@ -159,3 +159,14 @@ def test_a_file_that_lacks_the_other_sections_column_excuses_no_one(teacher):
     assert teacher.totals()["wchen"] == "50"
     send(teacher, A, [row[:6] + row[7:] for row in rows], "Monday lab")  # Older, or filtered.
     assert is_asked(teacher, rows[0][5])
+
+
+def test_undoing_the_file_that_ended_a_doubt_brings_it_back(teacher):
+    rows = two_weeks(teacher, "Essay", "HW 3")
+    rows[4][5] = "EX"
+    send(teacher, A, rows, "Essay")
+    send(teacher, A, rows, "HW 3")
+    rows[4][5:7] = "", "EX"
+    teacher.run("export", A, *teacher.sheet(rows, "wrong.csv"), "--column", "HW 3")
+    teacher.run("collect", A, "wrong.csv", "--undo")
+    assert is_asked(teacher, rows[0][5])

@@ -8,7 +8,7 @@ from autograder.classroom import open_record
 from autograder.hub.gradebook_names import record_students
 from autograder.hub.site import Identity
 from autograder.intake.collecting import collect
-from tests.lms.synthetic import NOTEBOOK, A, blackboard_rows, canvas_rows
+from tests.lms.synthetic import NOTEBOOK, A, blackboard_rows, canvas_rows, moodle_rows
 from tests.lms.test_one_record import PEOPLE, B, blackboard, canvas
 
 
@@ -91,6 +91,12 @@ def test_a_login_or_a_chosen_owner_is_no_shared_name(teacher):
     assert totals(teacher, rows) == ["0", "9", "21"]
 
 
+def test_a_list_shows_a_shared_name_to_be_a_login(teacher):
+    for week in (A, B):
+        teacher.collect({"wei.chen.ipynb": b"9", "wchen2.ipynb": b"3"}, assignment=week)
+    assert totals(teacher, canvas_rows([(12, "Wei Chen", "wei.chen"), PEOPLE[2]])) == ["18", "6"]
+
+
 def test_a_new_username_is_no_shared_name(teacher):
     teacher.collect(canvas(PEOPLE[:1]), *teacher.sheet(canvas_rows(PEOPLE)))
     teacher.collect(blackboard("wei.chen", "2026-10-05-09", b"9"))
@@ -117,7 +123,7 @@ def test_a_later_namesake_reopens_all_work_that_a_name_placed(teacher, work, ans
     teacher.collect(work)
     assert totals(teacher, rows(2)) == ["36", "18"]
     assert totals(teacher, rows(3)) == ["36", "", ""]
-    teacher.collect(work)
+    assert "--undo" not in teacher.collect(work)
     if answer == "undo":
         teacher.run("collect", A, "--undo", "lms.csv")
     else:
@@ -133,6 +139,27 @@ def test_a_later_namesake_reopens_no_work_that_an_id_placed(teacher, who):
     assert totals(teacher, canvas_rows(PEOPLE[:2])) == ["0", "18"]
     assert totals(teacher, canvas_rows(PEOPLE[::2])) == ["0", "0"]
     assert totals(teacher, canvas_rows(PEOPLE)) == ["0", "18", "0"]
+
+
+@pytest.mark.parametrize("is_enrolled", [True, False])
+@pytest.mark.parametrize("lms", ["Canvas", "Moodle"])
+def test_a_gradebook_takes_work_from_the_namesake_whom_the_hub_had_first(teacher, lms, is_enrolled):
+    def enrol(people):
+        roster = {u: Identity(u, first_name=n[:3], last_name=n[4:]) for _, n, u in people}
+        with open_record() as record:
+            record_students(record, roster)
+
+    enrol(PEOPLE[:2])
+    teacher.collect({"aito.ipynb": b"18", "wchen.ipynb": b"3"}, assignment=B)
+    start = "chenwei_13_51_" if lms == "Canvas" else "Wei Chen_13_assignsubmission_file/"
+    teacher.collect(work := {start + NOTEBOOK: b"18"})
+    if is_enrolled:
+        enrol(PEOPLE)
+        assert len(asked()) == 1
+    rows = canvas_rows(PEOPLE) if lms == "Canvas" else moodle_rows(PEOPLE, absent=(11, 12))
+    teacher.collect(work, *teacher.sheet(rows))
+    teacher.grade_by_number()
+    assert sorted(teacher.totals().values()) == ["50", "50", "8.33"]
 
 
 def test_an_address_goes_with_the_work_that_is_parted_from_a_namesake(teacher):

@@ -261,3 +261,15 @@ def test_another_class_that_was_marked_and_undone_has_no_totals(strict, with_lis
     strict.collect(files, *options)
     strict.grade_by_number()
     assert [row["score"] for row in strict.exported(A).values()].count("12") == 3
+
+
+@pytest.mark.parametrize("typed", ["time", "discard"])
+def test_what_was_typed_holds_when_deleted_work_is_collected_again(strict, typed):
+    files = {sent("ana", "05-09-00"): 9, sent("ana", "07-09-00"): 18}
+    strict.hand_in(files)
+    words = ("2026-10-05", "12:00") if typed == "time" else ("--attempt", 2)
+    strict.run("term", typed, A, "ana", *words)
+    before = strict.scores()
+    shutil.rmtree(f"submitted/ana/{A}")
+    strict.hand_in(files)
+    assert strict.scores() == before
