@@ -234,3 +234,10 @@ def test_a_blackboard_file_that_lacks_a_first_column_is_refused(teacher, lost):
     rows[0][:5] = "Apellidos", "Nombre", "Nombre de usuario", "ID de estudiante", "Disponibilidad"
     option = teacher.sheet([row[:lost] + row[lost + 1 :] for row in rows])
     assert "Keep its first columns" in teacher.collect({"aito.ipynb": b"9"}, *option, fails=True)
+
+
+def test_a_question_outlasts_the_undoing_of_one_of_two_zips_that_raised_it(teacher):
+    for other in ("aito", "bli"):
+        teacher.collect({f"jsmith{A}.ipynb": b"9", f"{other}.ipynb": b"9"})
+    teacher.run("collect", A, "--undo", 1)
+    assert asked() == [f"jsmith{A}"]
