@@ -13,7 +13,7 @@ from autograder.listing import Outcome
 from autograder.marking.answers import Answer
 from autograder.marking.desk import Desk
 from autograder.marking.queues import WRITTEN
-from autograder.marking.rescoring import items_of
+from autograder.marking.rescoring import check_signs, items_of
 from autograder.marking.views import answer_html, question_html, template
 from autograder.record.changes import moved_grades
 from autograder.record.record import Note
@@ -27,6 +27,7 @@ from autograder.wording import counted, figure
 ID, ANSWER, POINTS, COMMENT, MARKER = "Answer id", "Answer", "Points", "Comment", "Marker"
 OUT_OF = "Out of"
 ITEM_ID = re.compile(r"\[\s*item\W*(\d+)\s*\]", re.I)
+HEADING = re.compile(rf"'?(-?\d+(?:\.\d+)?) for: (.*?) ?{ITEM_ID.pattern}", re.I)
 YES, NO = {"x", "y", "yes", "true", "✓", "✔", "☑", "×"}, {"n", "no", "-", "–"}
 UNTICKED = {"", "false", "☐"}
 """A checkbox is saved so in every row, whether or not anyone has looked at it."""
@@ -35,11 +36,6 @@ ROWS = "shared rows of "
 CHANGED = "the answer, or the output or files that are shown with it, changed since it was shared"
 CELL_ROOM = 8_000
 CLAIM_SECONDS = 14 * 86_400
-SAME, EMPTY, COMMENTED = (
-    "Stored already",
-    "Left empty, and free to be marked on the page",
-    "A comment but no score, so still to be marked",
-)
 
 Columns = dict[str | int, int]
 """The place of each column, by its heading or by the id of its rubric item."""
@@ -84,16 +80,21 @@ def write_share(desk: Desk, path: Path, marker: str, count: int | None, cell: st
 
 def read_share(record: SyncedRecord, assignments: list[str], path: Path) -> Outcome:
     """Store a share's marks, all or none, and free its answers. Nobody else's mark is replaced."""
-    columns, rows = _table(path)
+    columns, header, rows = _table(path)
     ids = [row[columns[ID]].lower() for row in rows]
     desk, piles = _piles_of(record, assignments, ids, path)
     first, seen = next(filter(None, piles.values()))[0], dict[str, Marking]()
     marked, outcomes, left_alone = 0, Counter[str](), []
     with moved_grades(record, [desk.assignment]) as moved, record.writing():
         items = {item.id: item for item in items_of(record, first.key)}
+        headings = filter(None, (HEADING.match(header[column]) for column in columns.values()))
+        shared = [Item(*first.key, int(h[3]), float(h[1]), 0, h[2]) for h in headings]
         for id_, row in zip(ids, rows):
             where, pile = f"Line {row.line} of {path.name}", piles[id_]
             wanted = _marking(row, columns, items, first.exercise.max_points, where)
+            if shared and wanted.given is not None:
+                change = f"the rubric's edit since {path.name} was shared"
+                check_signs(shared, list(items.values()), wanted.given, change)
             if seen.setdefault(id_, wanted) != wanted:
                 raise Refusal(f"{where} marks {id_} again, and differently. Nothing was read.")
             label = _label(row[columns[MARKER]].removeprefix("'") if MARKER in columns else "")
@@ -102,15 +103,18 @@ def read_share(record: SyncedRecord, assignments: list[str], path: Path) -> Outc
             if changed := [a for a in differing if a.marker == label or _is_untouched(a)]:
                 desk.give(changed, wanted, label)
             if wanted == Marking():
-                outcomes[EMPTY] += not pile or any(answer.waits for answer in pile)
+                is_free = not pile or any(answer.waits for answer in pile)
+                outcomes["Left empty, and free to be marked on the page"] += is_free
             elif not pile:
                 left_alone.append(f"{where}: {CHANGED}; mark it on the page.")
             elif other := next((answer for answer in differing if answer not in changed), None):
                 points = other.graded.points
                 did = "commented on it" if points is None else f"given it {figure(points)}"
                 left_alone.append(f"{where}: {other.marker or 'formgrader'} has {did}.")
-            elif pile[0].waits or not changed:
-                outcomes[COMMENTED if pile[0].waits else SAME] += 1
+            elif pile[0].waits:
+                outcomes["A comment but no score, so still to be marked"] += 1
+            elif not changed:
+                outcomes["Stored already"] += 1
             marked += sum(not answer.waits for answer in changed)
     said = [f"{outcome}: {counted(count, 'row')}." for outcome, count in outcomes.items() if count]
     lists = {"Grades that moved": moved, "Not stored": left_alone}
@@ -145,8 +149,8 @@ def _as_text(text: str) -> str:
     return f"'{text}" if text.startswith(tuple("=+-@＝＋－＠")) else text
 
 
-def _table(path: Path) -> tuple[Columns, list[Row]]:
-    """A share's columns, and the rows that are in use."""
+def _table(path: Path) -> tuple[Columns, Row, list[Row]]:
+    """A share's columns, their headings, and the rows that are in use."""
     known = {name.casefold(): name for name in (ID, POINTS, COMMENT, MARKER, OUT_OF)}
     for table in readings(path):
         for position, header in enumerate(table.rows):
@@ -165,12 +169,9 @@ def _table(path: Path) -> tuple[Columns, list[Row]]:
                 if name not in columns:
                     raise Refusal(f"{path.name} has lost its column “{name}”.")
             rows = [row for row in table.rows[position + 1 :] if row.cells != header.cells]
-            return columns, [row for row in rows if row[columns[ID]] or _has_marks(row, columns)]
+            filled = [column for name, column in columns.items() if name not in (MARKER, OUT_OF)]
+            return columns, header, [row for row in rows if any(row[each] for each in filled)]
     raise Refusal(f"{path.name} has no column “{ID}”, so it is not from `descent mark --share`.")
-
-
-def _has_marks(row: Row, columns: Columns) -> bool:
-    return any(row[column] for name, column in columns.items() if name not in (ID, MARKER, OUT_OF))
 
 
 def _piles_of(

@@ -23,6 +23,8 @@ from autograder.rules.results import BLANK, TASK, answer_digest
 from autograder.term import Term
 
 FORMGRADER, NBGRADER = "formgrader", "nbgrader"
+UPGRADING = "upgrading"
+"""The record's note of an old gradebook's values, until the corrected grades are listed."""
 UNKNOWN = "unknown"
 """Equal to no digest, so a mark with no trace of its answer waits for a person."""
 
@@ -212,6 +214,8 @@ def _adopt_rows(record: Record, gradebook: Gradebook) -> None:
         attempts = in_order(record.attempts_at(assignment, student.id)) if student else []
         if not attempts:
             return 0, {}
+        if record.note(UPGRADING):  # The last to be collected was in submitted/, whatever its time.
+            attempts.sort(key=lambda attempt: attempt.id)
         traces = _in_result(Path(result_path(record, attempts[-1])), notebook)
         copy = record.graded_copy(attempts[-1]) / f"{notebook}.ipynb"
         return attempts[-1].id, traces or _in_graded_copy(copy, record.folder_of(attempts[-1]))

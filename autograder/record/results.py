@@ -49,14 +49,15 @@ def current_result(record: Record, attempt: Attempt) -> Result | None:
     course, paper = record.course, record.paper_of(attempt.assignment, attempt.owner)
     if result.version == VERSION:
         is_same = result.tests_digest == tests_digest(course, attempt.assignment, paper)
-    elif is_made_anew(course.root, attempt.assignment):
-        return None
-    else:
-        copy, sources = record.graded_copy(attempt), course.source(attempt.assignment, paper)
-        is_same = not copy.exists() or all(
-            same_tests(path, copy / path.name) for path in sources.glob("*.ipynb")
-        )
-    return result if is_same else None
+        return result if is_same else None
+    if not is_made_anew(course.root, attempt.assignment):
+        # An earlier attempt may have no graded copy, but any that had the same tests will do.
+        for twin in (attempt, *record.attempts.under(attempt.assignment)):
+            theirs, copy = stored_result(record, twin), record.graded_copy(twin)
+            if theirs and theirs.tests_digest == result.tests_digest and copy.exists():
+                sources = course.source(attempt.assignment, paper).glob("*.ipynb")
+                return result if all(same_tests(p, copy / p.name) for p in sources) else None
+    return None
 
 
 def save_result(record: Record, attempt: Attempt, result: Result) -> None:

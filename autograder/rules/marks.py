@@ -48,10 +48,10 @@ class Item(AboutQuestion):
     """Its points and words as source/ last had them, or None if source/ lacks it."""
     left_source: dict[str, Any] | None = None
     """The same, from when it was last seen to have gone from there."""
-    is_uneven: bool = False
-    """Whether an edit in source/ left the items adding up to other points than the question's."""
-    meant_for: float = 0
-    """After its points change in source/: the question's points that would keep its share."""
+    scale: float = 0
+    """The question's points that the items of source/ are written for."""
+    drafts: tuple[list[float], ...] = ()
+    """Their points before each edit that is yet to show which scale it is on."""
 
     @property
     def as_written(self) -> dict[str, Any]:

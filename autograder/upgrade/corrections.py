@@ -8,6 +8,7 @@ from autograder.edition import chapter_of
 from autograder.errors import Refusal
 from autograder.exam_folder import is_exam
 from autograder.record.changes import TOTAL, Scores, differences, score_of
+from autograder.record.from_nbgrader import UPGRADING
 from autograder.record.gradebook import read_time
 from autograder.record.grades import Grader, class_grades, collected, term_totals
 from autograder.record.policies import usual_policy
@@ -16,7 +17,6 @@ from autograder.record.results import stored_result
 from autograder.rules.grades import GRADED, MISSING, Grade
 from autograder.rules.lateness import MARKED_LATE, in_order
 from autograder.term import load_term
-from autograder.upgrade.old_files import UPGRADING
 
 
 def corrected_grades(record: Record) -> list[str]:

@@ -10,14 +10,13 @@ from typing import Any
 from autograder.course_folder import Course
 from autograder.exam_folder import exam_names
 from autograder.files import write_whole
-from autograder.record.from_nbgrader import present_values, was_held
+from autograder.record.from_nbgrader import UPGRADING, present_values, was_held
 from autograder.record.gradebook import GRADES, Gradebook, connect, gradebook_file
 from autograder.record.record import Claim, Note, Record
 from autograder.record.store import transfer
 from autograder.record.syncing import SyncedRecord
 from autograder.rules.marks import Item, Mark
 from autograder.upgrade.corrections import corrected_grades
-from autograder.upgrade.old_files import UPGRADING
 from autograder.upgrade.old_work import adopt_old_work, settle_old_people
 from autograder.wording import printable
 
@@ -91,7 +90,8 @@ def _take_in_marks(record: Record, gradebook: Gradebook) -> None:
     for row in rubric_items:
         source = _from_json(row.pop("in_source"))
         scaled = source.pop("scaled", 1) or 1 if source else 1
-        unscaled = {"points": row["points"] / scaled, "out_of": row.pop("max_points") / scaled}
+        most = row.pop("max_points") / scaled
+        unscaled = {"points": row["points"] / scaled, "out_of": most, "scale": most}
         record.items.put(Item(**row | unscaled, in_source=source))
     record.notes.put(Note("last item", max((item.id for item in record.items), default=0)))
 

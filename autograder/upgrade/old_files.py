@@ -6,13 +6,13 @@ from glob import iglob
 from pathlib import Path
 
 from autograder.exam_folder import exam_names
+from autograder.record.from_nbgrader import UPGRADING
 from autograder.record.gradebook import gradebook_file
 from autograder.record.places import HISTORY
 from autograder.record.record import Record
 
-UPGRADING, SENDERS, RECEIPTS, LISTS = "upgrading", "old senders", "old receipts", "old lists"
-"""The record's notes: the old gradebook's values, until the corrected grades are listed; by old
-assignment, the attempts whose senders are not yet settled; and the receipts and lists read."""
+SENDERS, RECEIPTS, LISTS = "old senders", "old receipts", "old lists"
+"""The record's notes: by assignment, the attempts with unsettled senders; and the files read."""
 
 
 def has_old_files(record: Record) -> bool:

@@ -4,9 +4,12 @@ Each zip is a course's folder. `downloads/` has the LMS's files, and `golden/` t
 """
 
 import csv
+import json
 import shutil
+import sqlite3
 import sys
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -164,6 +167,26 @@ def test_links_and_formgraders_scores_give_the_same_grades(stored, has_list):
     options = "--gradebook", "downloads/brightspace.csv", "--column", "Homework 1"
     teacher.run("export", "hw1", *options, "-o", "filled.csv")
     assert table("filled.csv") == table("golden/brightspace.csv")
+
+
+def test_a_typed_score_stays_with_the_attempt_that_was_in_submitted(stored):
+    """Flo Wu's is the earlier of her two, by its typed time."""
+    teacher = stored(BRIGHTSPACE)
+    with closing(sqlite3.connect("gradebook.db")) as db, db:
+        db.execute("UPDATE grade SET manual_score = 1 WHERE id LIKE '410f40f0%'")  # It passed: 4.
+    teacher.run("term", "discard", "hw1", "Flo-Wu-76", "--attempt", "2")
+    assert teacher.exported()["Flo-Wu-76"]["score"] == "8"
+
+
+@pytest.mark.parametrize(("digest", "score"), [({}, "17"), ({"tests_digest": "other tests"}, "")])
+def test_an_old_result_with_no_graded_copy_counts_only_if_it_had_todays_tests(
+    stored, digest, score
+):
+    teacher = stored(CANVAS)
+    shutil.rmtree(f"autograded/aito/.history/{A}/attempt-1")
+    result = Path(f"autograded/aito/.history/{A}/.attempt-1.json")
+    result.write_text(json.dumps(json.loads(result.read_bytes()) | digest))
+    assert teacher.exported(A)["aito"]["score"] == score
 
 
 def test_old_work_that_is_renamed_after_the_upgrade_keeps_its_grades(stored):

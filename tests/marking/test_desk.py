@@ -431,6 +431,18 @@ def test_source_cannot_turn_marks_given_from_full_into_marks_from_zero(teacher, 
     assert given() == {"ada": 2}
 
 
+def test_an_item_that_has_been_given_keeps_its_sign(teacher, tab):
+    ana = tab()
+    ana.find("Ada")
+    ana.give(1, 2)
+    ana.edit(3, points=-1)
+    with pytest.raises(Refusal, match="would change its sign"):
+        ana.edit(1, points=-1)
+    edit_source("- 1 point: 16,000", "- -1 point: lacks 16,000")
+    assert "would change its sign" in teacher.run("export", fails=True)
+    assert given() == {"ada": 2}
+
+
 def test_one_students_automatic_score_is_overruled_and_restored(teacher, tab):
     ana, cell = tab(), "counts_by_hand_check"
     [(_, queue)] = ana.ask("students", words="ada TEST")["students"]

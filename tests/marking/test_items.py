@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from autograder.errors import Refusal
 from autograder.marking.rescoring import following_source
 from autograder.notebooks.rubric import RubricItem
 from autograder.rules.marks import Item, Question
@@ -153,3 +154,78 @@ def test_a_markers_own_item_keeps_its_share_when_all_the_rest_are_doubled(items,
         assert [item.worth(6) for item in items] == [2, 4, 6]
     follow_source(items, [replace(COUNT, points=3), replace(CAUSE, points=3)], 6, ())
     assert items[-1].worth(6) == 6
+
+
+def worths_after(*steps, in_use=(1, 2, 3)):
+    """What each item is worth, by id, after these rubrics and their questions' points."""
+    items = []
+    for rubric, most in steps:
+        pairs = zip(rubric, ("counts the updates", "gives the cause", "a fair test", "a price"))
+        source = [RubricItem(*(p if isinstance(p, tuple) else (p, words))) for p, words in pairs]
+        follow_source(items, source, most, in_use)
+        assert following_source(KEY, items, source, most, in_use) == items
+    return [item.worth(most) for item in sorted(items, key=lambda item: item.id)]
+
+
+LEVELS = [(3, "correct, with a reason"), (1, "correct, without a reason")]
+BRIEF = [(3, "correct"), (1, "partly correct")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "worths"),
+    [
+        (LEVELS, [(3, "correct, and says why"), (1, "correct, with no reason")], [3, 1]),
+        (BRIEF, [(3, "fully correct and explained"), (1, "correct in part")], [3, 1]),
+        (LEVELS, [(2, "correct, with a reason."), (0.5, "correct, without a reason")], [2, 0.5]),
+        ([1, 2], [(2, "counts all the updates"), (1, "gives a cause")], [2, 1]),
+        ([1, 2], [(2, "gives a cause"), (1, "counts all the updates")], [1, 2]),
+        ([1, 2], [(0.5, "16,000 and 1,000"), (2.5, "too few steps")], [0.5, 2.5]),
+    ],
+)
+def test_several_items_that_are_reworded_at_once_keep_their_students(old, new, worths):
+    assert worths_after((old, 3), (new, 3)) == worths
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (LEVELS, [(2.5, "correct, and says why"), (0.5, "correct, with no reason")]),
+        (LEVELS, [(0.5, "correct, with no reason"), (2.5, "correct, and says why")]),
+        (LEVELS, [(1, "correct, with no reason"), (3, "correct, and says why")]),
+        (LEVELS, [(2, "right, and says why"), (3, "correct, with no reason")]),
+        (BRIEF, [(3, "fully correct and explained"), (1, "correct in part"), (0, "wrong")]),
+    ],
+)
+def test_no_points_move_on_a_guess_at_which_item_is_which(old, new):
+    with pytest.raises(Refusal, match="Change only the rubric's words"):
+        worths_after((old, 3), (new, 3))
+    assert sorted(worths_after((old, 3), (new, 3), in_use=())) == sorted(p for p, _ in new)
+
+
+@pytest.mark.parametrize(
+    ("steps", "worths"),
+    [
+        ([([1, 1, 1], 3), ([1, 1, 1], 6), ([0.5, 1.5, 1], 6)], [1, 3, 2]),
+        ([([1, 1, 1], 3), ([1, 1, 1], 6), ([1, 3, 2], 6)], [1, 3, 2]),
+        ([([1, 1, 1], 3), ([1, 1, 1], 6), ([1, 1, 0], 6)], [2, 2, 0]),
+        ([([1, 1, 1], 3), ([0.5, 1.5, 1], 3), ([0.5, 1.5, 1], 1.5)], [0.25, 0.75, 0.5]),
+        ([([1, 1, 1], 3), ([3, 2, 1], 3), ([3, 2, 1], 6)], [3, 2, 1]),
+        ([([3, 1, 1], 3), ([3, 2, 1], 3), ([3, 2, 1], 6)], [6, 4, 2]),
+        ([([3, 2, 1], 3), ([3, 2, 1], 6), ([3, 2.5, 1], 6)], [6, 5, 2]),
+        ([([3, 2, 1], 3), ([3, 2, 1], 6), ([3, 2], 6), ([3, 2, 1], 6)], [6, 4, 2]),
+        ([([-1, -0.5], 3), ([-2, -0.5], 3), ([-2, -1], 3), ([-2, -1], 6)], [-2, -1]),
+        ([([-1, -0.5], 3), ([-1.33, -0.67], 4), ([-1, -0.67], 4)], [-1, -0.67]),
+    ],
+)
+def test_the_items_of_source_have_one_scale(steps, worths):
+    assert worths_after(*steps) == worths
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [([1, 1, 1], [1, 2, 1]), ([1, 1, 1], [1, 1, 1, 1]), ([-1, -1], [-2, -1])]
+)
+def test_new_points_that_may_be_on_either_scale_are_refused_once_the_rubric_is_in_use(old, new):
+    with pytest.raises(Refusal, match="was for 3 points, and the question has 6"):
+        worths_after((old, 3), (old, 6), (new, 6))
+    assert worths_after((old, 3), (old, 6), (new, 6), in_use=()) == new
+    assert worths_after((old, 3), ([2 * p for p in old], 6), (new, 6)) == new

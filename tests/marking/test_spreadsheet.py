@@ -84,6 +84,21 @@ def test_a_share_of_deductions_says_how_to_give_full_marks_and_none(teacher):
     assert given() == {"ada": 3, "jo": 0}
 
 
+def test_ticks_are_not_read_by_a_rubric_that_has_turned_since_it_was_shared(teacher):
+    edit_source("- 1 point:", "- -1 point:")
+    rows = filled(share(teacher), simply=["0", "", "", "", ""])
+    edit_source("- -1 point:", "- 1 point:")
+    assert "from full marks, and the rubric's edit since bo.csv" in read_back(teacher, rows, True)
+    read_back(teacher, filled(rows, simply=["", "", "", "3", ""]))
+    assert given() == {"ada": 3}
+
+    SHARE.unlink(), SHARE.with_suffix(".html").unlink()
+    rows = filled(share(teacher), Fewer=["x", "x", "", "", ""])
+    edit_source("- 1 point: 16,000", "- -1 point: lacks 16,000")
+    assert "would change its sign" in read_back(teacher, rows, fails=True)
+    assert given() == {"ada": 3}
+
+
 def test_two_shares_hold_different_answers(teacher):
     first = {row[0] for row in share(teacher, "--count", "3")[1:]}
     teacher.run("mark", "--share", "cy.csv")
