@@ -3,6 +3,7 @@
 import re
 import shutil
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
 from traitlets.config import Config
@@ -13,6 +14,7 @@ from autograder.errors import Refusal
 from autograder.exam_folder import EXAMS, exam_names
 from autograder.files import write_whole
 from autograder.grading.lock import sole_grader
+from autograder.intake.terms import BEGAN, ENDED, Turn
 from autograder.record import record as records
 from autograder.record.gradebook import gradebook_file
 from autograder.record.policies import PAST_EXAMS
@@ -63,13 +65,14 @@ def start_new_term(course: Course, name: str) -> Path:
         with open(partial / "nbgrader_config.py", "a", encoding="utf-8") as settings:
             settings.write(f"\nc.CourseDirectory.db_url = {f'sqlite:///{gradebook.name}'!a}\n")
     with closing(records.Record(Course(None, Config(CourseDirectory={"root": partial})))) as old:
-        times = [old.note("began"), old.note("put away"), *(a.reported_time for a in old.attempts)]
-        logins = {each.folder for each in old.students} | {each.key for each in old.aliases}
+        before = Turn(*old.note(BEGAN) or (datetime.min, datetime.min, ()))
+        times = [before.put_away, *(a.reported_time for a in old.attempts if a.reported_time)]
+        logins = {*before.logins, *(s.folder for s in old.students), *(a.key for a in old.aliases)}
+        turn = min(max(times), now()), now(), tuple(sorted(logins))
         exams = {*exam_names(partial), *(old.note(PAST_EXAMS) or ())}
-    # The hub's exchange keeps the old class's work, and the new class may have handed some in.
+        with old.writing():
+            old.notes.put(records.Note(ENDED, turn))
     with closing(records.Record(course)) as fresh, fresh.writing():
-        fresh.notes.put(records.Note("began", max(filter(None, times), default=None)))
-        fresh.notes.put(records.Note("put away", now()))
-        fresh.notes.put(records.Note("last class", tuple(sorted(logins))))
+        fresh.notes.put(records.Note(BEGAN, turn))
         fresh.notes.put(records.Note(PAST_EXAMS, tuple(sorted(exams))))
     return partial.rename(target)

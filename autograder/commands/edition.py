@@ -1,12 +1,15 @@
 """`descent edition copy`, `descent edition new` and `descent edition update`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from autograder.edition import chapter_of, choose, instructors_edition, read_edition
 from autograder.errors import Refusal
+
+if TYPE_CHECKING:
+    from autograder.course_folder import Course
 
 edition = typer.Typer(
     help="Write your own exercises, or change the course's in copies.", no_args_is_help=True
@@ -28,11 +31,8 @@ def copy(
     taken = read_edition(course.root)
     names = list(taken.lessons if lesson else map(chapter_of, taken.assignments))
     for name in choose(chapters, names, "The command"):
-        if not lesson and course.students(name):
-            raise Refusal(
-                f"Work has been handed in for {name}, and a copy would be another assignment: "
-                f"edit source/{name} itself."
-            )
+        if not lesson:
+            _refuse_once_set(course, name)
         own = OwnCopy(Path("course" if lesson else f"source/{name}", f"{name}.ipynb"))
         own.make()
         typer.echo(f"Edit {own.path.as_posix()}. Your class gets it in place of {name}.")
@@ -76,3 +76,20 @@ def update() -> None:
             typer.echo(f"  Kept your {', '.join(kept)}: compare with {own.original.as_posix()}.")
     if not behind:
         typer.echo("The course has changed nothing that you have copied.")
+
+
+def _refuse_once_set(course: "Course", name: str) -> None:
+    from autograder.classroom import open_record
+    from autograder.hub import week
+
+    has_work = bool(course.students(name))
+    if not has_work and week.senders(course, name):
+        with open_record(course) as record:
+            has_work = week.waiting(record, name) > 0
+    if has_work:
+        raise Refusal(
+            f"Work has been handed in for {name}, and a copy would be another assignment: "
+            f"edit source/{name} itself."
+        )
+    if week.on_hub(course) and name in week.released(course):
+        raise Refusal(f"Students can still hand in {name} on the hub: withdraw it first.")

@@ -74,7 +74,7 @@ def new(
     from autograder.exams.sitting import set_exam
     from autograder.exams.writing import Choice
     from autograder.hub.papers import NO_PAPER, seating
-    from autograder.hub.week import has_exchange
+    from autograder.intake.exchange import exchange_folder
     from autograder.intake.people import questions as questions_about
 
     reused = read_secret(secret) if secret else None
@@ -84,7 +84,7 @@ def new(
         made = set_exam(record, name, roster, choice, resit_of, _with_progress, begins, minutes)
         _say_times(record, name)
         unsure = questions_about(record, name)
-        places = seating(record, name) if has_exchange(record.course) else []
+        places = seating(record, name) if exchange_folder(record.course) else []
     points = sum(family.points for family in made.families)
     say(f"{name}: {counted(len(made.students), 'paper')} of {points:g} points.")
     asked = (f"{f.title} ({_about(f)})" for f in made.families)

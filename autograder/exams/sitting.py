@@ -6,9 +6,11 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from rapidfuzz.distance import OSA
 
+from autograder.edition import OWN_COPY
 from autograder.errors import Refusal
 from autograder.exam_folder import exam_folder, exam_names, is_exam
 from autograder.exams.clock import Window, class_window, print_times
@@ -24,6 +26,7 @@ from autograder.listing import shown
 from autograder.record.changes import moved_grades
 from autograder.record.grades import roll_of
 from autograder.record.record import Record
+from autograder.record.store import Table
 from autograder.rules.facts import SITTING, STAFF, STUDENT, Alias, Schedule, Seat, Student
 
 MOST_STUDENTS = 5000
@@ -61,11 +64,20 @@ def set_exam(
     _check_clock(start, minutes)
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
         raise Refusal("An exam's name is up to 64 letters, digits, hyphens and underscores.")
+    if name.endswith(OWN_COPY):
+        raise Refusal(f"A name that ends in {OWN_COPY} is for an assignment's copy; change it.")
     for taken in [*exam_names(root), *(path.name for path in root.glob("source/*"))]:
         if taken.casefold() == name.casefold():
             more = f"; `descent exam add {taken} STUDENT` adds a latecomer"
             more = more if is_exam(root, taken) else "; choose another name"
             raise Refusal(f"{taken} exists already, and was left as it is{more}.")
+    is_remake = bool(choice.secret and record.attempts_at(name))  # The same papers, for that work.
+    marks = [mark for mark in record.marks if mark.assignment == name]
+    if not is_remake and any(record.attempts_at(name, m.student) for m in marks if not m.is_empty):
+        raise Refusal(
+            f"submitted/ has marked work for an earlier {name}. Put exams/{name} back, or choose "
+            f"another name, or to start again without it, remove each submitted/STUDENT/{name}."
+        )
     students = _read(roster) if isinstance(roster, Path) else {}
     known = {} if students else _of_the_class(record, roster)
     if resit_of:
@@ -87,6 +99,10 @@ def set_exam(
         _move_sittings(record, name, None)
     exam = create_exam(root, exam_folder(root, name), stored, choice, progress)
     with record.writing():
+        marking: list[Table[Any]] = [record.marks, record.items, record.rulings]
+        for table in () if is_remake else marking:
+            for fact in [fact for fact in table if fact.assignment == name]:
+                table.remove(fact)
         for paper, each in known.items():
             record.aliases.put(Alias(PAPER, paper, each.id, name))
             record.seats.put(Seat(name, each.id, paper))
@@ -156,10 +172,16 @@ def assign_paper(record: Record, name: str, typed: str, paper: str) -> list[str]
     found = [each for each in record.find(typed) if record.attempts_at(exam.name, each.id)]
     if len(found) != 1:
         raise Refusal(f"There is no submitted/{typed}/{exam.name}.")
+    if (student := found[0]).doubt and not record.seats.get((exam.name, student.id)):
+        link = f"descent term link {student.folder}"
+        raise Refusal(
+            f"It is not known who {student.folder} is. Say so with `{link} LOGIN`, or if they are "
+            f"no one else, with `{link} {student.folder}`."
+        )
     if paper not in exam.students:
         raise Refusal(f"There is no {shown(exam.folder)}/papers/{paper}.")
     with moved_grades(record, [exam.name]) as moved, record.writing():
-        record.seats.put(Seat(exam.name, found[0].id, paper))
+        record.seats.put(Seat(exam.name, student.id, paper))
         settle(record)
     return moved
 

@@ -25,7 +25,7 @@ from autograder.exams.clock import class_window, print_times, windows
 from autograder.files import write_whole
 from autograder.hub.site import this_site
 from autograder.hub.sittings import ACL, PAPERS, SITTINGS, Sitting, sittings_of
-from autograder.hub.week import exchange_of, hand_ins
+from autograder.hub.week import exchange_of, senders
 from autograder.intake.seating import own_papers
 from autograder.intake.uploads import HUB
 from autograder.record.policies import allowances_of
@@ -69,7 +69,7 @@ def accounts_for(record: Record, name: str) -> dict[str, str]:
 def seating(record: Record, name: str) -> list[Place]:
     """Who gets a paper, and when. It changes nothing."""
     sittings, moment, places = timetable(record, name), now(), []
-    accounts, done = accounts_for(record, name), hand_ins(record.course, name)
+    accounts, done = accounts_for(record, name), senders(record.course, name)
     for student, paper in own_papers(record, name).items():
         label, account = record.students[student].label, accounts.get(paper, "")
         if its := sittings.get(account):
@@ -108,7 +108,7 @@ def open_exam(record: Record, name: str, again: bool = False) -> list[Place]:
     Those who have handed in stay shut out, unless it is opened `again`.
     """
     with changing(record) as outbound:
-        moment, done = now(), {} if again else hand_ins(record.course, name)
+        moment, done = now(), () if again else senders(record.course, name)
         opened = {
             account: replace(its, opened=moment, closed=None)
             for account, its in timetable(record, name).items()

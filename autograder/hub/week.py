@@ -1,32 +1,30 @@
 """What an instructor does with an assignment on a hub. Each step is that of nbgrader's button."""
 
-import os
 from copy import deepcopy
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
+from autograder.classroom import open_record
 from autograder.course_folder import Course
+from autograder.dates import in_utc
 from autograder.errors import Refusal
 from autograder.intake import ngshare
-from autograder.intake.exchange import from_exchange
+from autograder.intake.collecting import collect
+from autograder.intake.exchange import exchange_folder, hand_ins, present_names
+from autograder.intake.terms import ENDED, by_term
 from autograder.intake.uploads import HUB
 from autograder.record.record import Record
-from autograder.times import read_time
 
 
 def on_hub(course: Course) -> bool:
     """Whether the course has an exchange, in a folder or through ngshare."""
-    return bool(os.environ.get(ngshare.URL)) or has_exchange(course)
-
-
-def has_exchange(course: Course) -> bool:
-    """Whether it has an exchange in a folder, which exams need."""
-    return _folder(course) is not None
+    return ngshare.is_in_use() or exchange_folder(course) is not None
 
 
 def exchange_of(course: Course) -> Path:
     """The course's folder in the exchange."""
-    if not (folder := _folder(course)):
+    if not (folder := exchange_folder(course)):
         raise Refusal(
             "There is no hub exchange here, such as `descent hub setup` makes: send each student "
             "their own paper through your LMS, as with `descent exam zip`."
@@ -36,9 +34,9 @@ def exchange_of(course: Course) -> Path:
 
 def released(course: Course) -> set[str]:
     """The assignments and exams that students can fetch now."""
-    if folder := _folder(course):
+    if folder := exchange_folder(course):
         return {path.name for path in folder.glob("outbound/[!.]*")}
-    return {each["assignment_id"] for each in _run(course, "List", "*")}
+    return set(ngshare.released(course.course_id))
 
 
 def release(course: Course, name: str) -> None:
@@ -53,48 +51,54 @@ def release(course: Course, name: str) -> None:
 
 
 def withdraw(course: Course, name: str) -> None:
-    """End fetching and Submit. What was handed in stays."""
+    """End fetching and Submit. What was handed in stays, or on ngshare, is collected first."""
     _run(course, "List", name, remove=True)
 
 
-def return_feedback(course: Course, name: str) -> None:
-    """Write the feedback pages afresh, and let each student fetch their own."""
-    _run(course, "ReleaseFeedback", name)
+def return_feedback(course: Course, name: str) -> list[str]:
+    """Write the feedback pages afresh, for each student to fetch. Returns those who cannot."""
+    return _run(course, "ReleaseFeedback", name) or []
 
 
-def hand_ins(course: Course, name: str) -> dict[str, datetime]:
-    """By account, the time of the latest hand-in in the exchange."""
-    if not (folder := _folder(course)):
-        uploads = from_exchange(course, name).uploads
-        return {each.user: each.time.replace(tzinfo=None) for each in uploads if each.time}
-    found = {}
-    for entry in sorted(os.listdir(folder / "inbound")):
-        match entry.split("+"):
-            case [account, assignment, stamp, *_] if assignment == name:
-                try:
-                    found[account] = read_time(stamp, course.exchange_zone)
-                except (ValueError, OverflowError):
-                    continue  # Collect names it.
-    return found
+def senders(course: Course, name: str) -> set[str]:
+    """The accounts that have handed something in under this name."""
+    return {each.user for each in hand_ins(course, name.__eq__)[name]}
 
 
-def waiting(record: Record, name: str) -> int:
-    """How many students' latest hand-in is not collected yet."""
-    collected = [a for a in record.attempts.under(name) if a.lms == HUB and a.reported_time]
-    latest = {
-        a.user: a.reported_time for a in sorted(collected, key=lambda a: str(a.reported_time))
-    }
-    found = hand_ins(record.course, name).items()
-    return sum(time > (latest.get(account) or datetime.min) for account, time in found)
+def waiting(record: Record, assignment: str) -> int:
+    """How many students' latest hand-in of this term is not collected yet."""
+    now_called, latest = present_names(record), dict[str, datetime]()
+    for each in record.attempts.under(assignment):
+        if each.lms == HUB and each.reported_time:
+            latest[each.user] = max(latest.get(each.user, datetime.min), each.reported_time)
+    found = hand_ins(record.course, lambda name: now_called.get(name) == assignment).values()
+    ours = by_term(record, [each for uploads in found for each in uploads])[0]
+    times = ((each.user, in_utc(each.time, UTC)) for each in ours if each.time)
+    return len({user for user, time in times if time > latest.get(user, datetime.min)})
 
 
-def _folder(course: Course) -> Path | None:
-    root = course.config.Exchange.get("root", "")
-    folder = Path(root, course.course_id)
-    return folder if root and (folder / "outbound").is_dir() else None
+def collect_all(course: Course, name: str) -> None:
+    """Collect the work under this name, and refuse if any is left that may be this term's."""
+    if not senders(course, name):
+        return
+    if not course.assignments():
+        raise Refusal("Run this in the course's folder, where they can be collected.")
+    with open_record(course) as record:
+        if record.note(ENDED):
+            raise Refusal("This term has been put away; run this in the present one.")
+        if assignment := present_names(record).get(name):
+            collect(record, assignment, None)
+        kept = {(a.user, a.reported_time) for a in record.attempts.under(assignment or name)}
+        ours, unsure = by_term(record, hand_ins(course, name.__eq__)[name])
+    for each in ours + unsure:
+        if each.time and (each.user, in_utc(each.time, UTC)) not in kept:
+            raise Refusal(
+                f"{each.user}'s could not be collected; `descent collect {assignment or name}` "
+                "says why."
+            )
 
 
-def _run(course: Course, step: str, name: str, **options: bool) -> list[dict[str, str]]:
+def _run(course: Course, step: str, name: str, **options: bool) -> Any:
     from nbgrader.auth import Authenticator
     from nbgrader.coursedir import CourseDirectory
     from nbgrader.exchange import ExchangeError, ExchangeFactory

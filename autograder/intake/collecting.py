@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from operator import attrgetter
 from pathlib import Path
 
 from autograder.errors import Refusal
@@ -20,6 +21,7 @@ from autograder.intake.people import questions
 from autograder.intake.placing import attempt_of, doubt_members, holds_notebook, place
 from autograder.intake.senders import senders_in
 from autograder.intake.sheet import Sheet, read_sheet
+from autograder.intake.terms import by_term
 from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, HUB, MOODLE, PLAIN, Download, Upload
 from autograder.intake.worksheets import ZIP, Rows, find_groups, out_of_date, team_key
 from autograder.listing import Listings, Outcome
@@ -29,6 +31,7 @@ from autograder.rules.facts import GROUP, LATE, Attempt, Student, WorksheetTime
 from autograder.rules.lateness import in_order
 from autograder.rules.names import words_of
 from autograder.term import load_term
+from autograder.times import now
 from autograder.wording import counted
 
 NEW, RESUBMITTED, UNCHANGED, OLDER = "new", "resubmitted", "unchanged", "older"
@@ -37,6 +40,7 @@ TITLES = {
     OLDER: "Older than the attempt already collected, which stays",
 }
 THE_HUB = "the hub"
+ANOTHER_TERMS = "{}: by its time, this is another term's work; --anyway takes it."
 
 
 @dataclass
@@ -71,7 +75,7 @@ def collect(
     elif download:
         found, origin = read_download(record, assignment, download), download.name
     else:
-        found, origin = from_exchange(record.course, assignment), THE_HUB
+        found, origin = from_exchange(record, assignment), THE_HUB
     if download and not found.uploads:
         why = f"Nothing in {origin} is named after a student, so nothing was collected."
         raise Refusal(" ".join([why, *found.unplaced[:3]]))
@@ -115,9 +119,11 @@ def collect_download(
     """
     uploads, zone = download.uploads, load_term(record.course.root).zone
     is_trusted = anyway or download.lms == HUB
-    stale: list[str] = []
-    if download.lms == HUB and not anyway:
-        uploads, stale = mistakes.of_this_term(record, uploads)
+    unsure: list[Upload] = []
+    if download.lms == HUB:
+        uploads, unsure = by_term(record, uploads)
+        if anyway:
+            uploads, unsure = sorted(uploads + unsure, key=attrgetter("time")), []
     if not is_trusted:
         mistakes.refuse_other_assignment(record.course, assignment, uploads)
     if sheet and not is_worksheet_for(record, sheet, assignment, uploads):
@@ -147,6 +153,10 @@ def collect_download(
         sent = [attempt_of(upload, assignment, "", zone) for upload in uploads]
         if not is_trusted:
             mistakes.refuse_other_term(record, origin, sent)
+        elif not anyway:  # A hub gives this class's work again, along with any other's.
+            past = [each for each in sent if each.time and each.time <= now()]
+            for arriving in (past[:1], past[-1:]):
+                mistakes.refuse_other_term(record, origin, arriving)
         placed = [place(record, assignment, o, u, zone) for o, u in zip(owners, uploads)]
         find_groups(record)
         said[:0] = said_of(owners, senders)  # A row says more of them, and so comes last.
@@ -160,8 +170,9 @@ def collect_download(
         "Changed after it was handed in, so it counts from then": download.redated,
         BEHIND: behind,
         **told,
+        "Handed in the original, which will be graded as your copy": download.originals,
         "Not placed": download.unplaced,
-        "Left on the hub": stale,
+        "Left on the hub": sorted({ANOTHER_TERMS.format(each.user) for each in unsure}),
         "Who is this?": questions(record, assignment),
         "Grades that moved": moved,
     }

@@ -4,10 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from autograder.course_folder import Course
-from autograder.dates import in_utc
 from autograder.errors import Refusal
 from autograder.intake.identity import ENTRY, Identity
 from autograder.intake.people import settle
@@ -87,24 +86,6 @@ def refuse_other_term(record: Record, file: str, arriving: Iterable[Attempt]) ->
             f"The work in {file} is from {min(theirs):%B %Y}, and this class's is from "
             f"{min(ours):%B %Y}, {ANOTHER_CLASS}"
         )
-
-
-def of_this_term(record: Record, uploads: list[Upload]) -> tuple[list[Upload], list[str]]:
-    """The hub's uploads without the last class's, and what to tell the instructor of those.
-
-    Between that class's last collected work and `term new`, an upload is told by its sender.
-    """
-    began, put_away = record.note("began") or datetime.min, record.note("put away")
-    last_class, kept, unsure = set(record.note("last class") or ()), [], set()
-    for upload in uploads:
-        time = in_utc(upload.time, UTC) if upload.time else datetime.max
-        if began < time and upload.user in last_class and time <= put_away:
-            unsure.add(f"{upload.user} was in the last class, and handed in before `term new`.")
-        elif began < time:
-            kept.append(upload)
-    stale = len(uploads) - len(kept)
-    told = [f"{stale} from before this term; --anyway takes them.", *sorted(unsure)]
-    return kept, told if stale else []
 
 
 def _marks_in(notebooks: Iterable[bytes]) -> set[tuple[bytes, bytes]]:

@@ -6,6 +6,7 @@ Its API is described at https://ngshare.readthedocs.io. A server's own token say
 import json
 import os
 from base64 import b64decode
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -13,7 +14,6 @@ from urllib.error import HTTPError
 from urllib.parse import quote, urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
-from autograder.course_folder import Course
 from autograder.errors import Refusal
 from autograder.intake.archive import File, is_wanted, path_parts
 from autograder.intake.sheet import Person
@@ -21,20 +21,46 @@ from autograder.intake.uploads import HUB, Download, Upload
 
 URL = "NGSHARE_URL"
 """The variable that turns all this on."""
+NO_HAND_IN = "ngshare has no hand-in to reply to; send their page from feedback/ yourself"
 
 
 class NotFound(Refusal):
     """ngshare has no such course, assignment or student."""
 
 
-def from_ngshare(course: Course, assignment: str) -> Download:
-    """Every submission, oldest first. ngshare stamps them by its own clock, which must be UTC."""
-    place = (course.course_id, assignment)
+def is_in_use() -> bool:
+    return bool(os.environ.get(URL))
+
+
+def released(course_id: str) -> list[str]:
+    """The assignments that are out. ngshare has the hand-ins of no other."""
+    try:
+        return _ask("GET", "assignments", course_id)["assignments"]
+    except NotFound:  # Nobody has been enrolled yet.
+        return []
+
+
+def stamps(course_id: str, assignment: str) -> list[tuple[str, str]]:
+    """The sender and time of each hand-in, as ngshare writes them."""
+    try:
+        found = _ask("GET", "submissions", course_id, assignment)["submissions"]
+    except NotFound:
+        return []
+    return [(entry["student_id"], entry["timestamp"]) for entry in found]
+
+
+def time_of(stamp: str) -> datetime:
+    """ngshare stamps by its own clock, which must be UTC."""
+    return datetime.fromisoformat(stamp.strip().removesuffix(" UTC")).replace(tzinfo=UTC)
+
+
+def from_ngshare(course_id: str, names: Sequence[str]) -> Download:
+    """Every submission under these names, oldest first."""
+    found = ((stamp, user, name) for name in names for user, stamp in stamps(course_id, name))
     uploads, unplaced = [], []
-    for entry in sorted(_ask("GET", "submissions", *place)["submissions"], key=_time):
-        user = entry["student_id"]
+    for stamp, user, name in sorted(found):
         try:
-            files = _ask("GET", "submission", *place, user, timestamp=entry["timestamp"])["files"]
+            files = _ask("GET", "submission", course_id, name, user, timestamp=stamp)["files"]
         except NotFound:
             unplaced.append(f"{user} is no longer enrolled, so ngshare holds their work back.")
             continue
@@ -45,7 +71,7 @@ def from_ngshare(course: Course, assignment: str) -> Download:
                     kept.append(File(parts, len(content) * 3 // 4, partial(b64decode, content)))
             except Refusal as refusal:
                 unplaced.append(str(refusal))
-        uploads.append(Upload(HUB, user, "", "", kept, time=_time(entry)))
+        uploads.append(Upload(HUB, user, "", "", kept, time=time_of(stamp)))
     return Download(HUB, uploads, list(dict.fromkeys(unplaced)))
 
 
@@ -67,12 +93,8 @@ def enrol_students(course_id: str, students: dict[str, Person]) -> list[str]:
     return leavers
 
 
-def _time(entry: dict[str, str]) -> datetime:
-    return datetime.fromisoformat(entry["timestamp"].removesuffix(" UTC")).replace(tzinfo=UTC)
-
-
 def _ask(method: str, *path: str, **arguments: str) -> dict[str, Any]:
-    if not (os.environ.get(URL) and os.environ.get("JUPYTERHUB_API_TOKEN")):
+    if not (is_in_use() and os.environ.get("JUPYTERHUB_API_TOKEN")):
         raise Refusal("Run this in JupyterLab's terminal, on a hub that uses ngshare.")
     url = "/".join([os.environ[URL].rstrip("/"), *(quote(part, safe="") for part in path)])
     form = urlencode(arguments)

@@ -50,3 +50,5 @@ class Download:
     """A sentence for each entry that has no certain owner."""
     redated: list[str] = field(default_factory=list)
     """A sentence for each entry that counts from later than it says."""
+    originals: list[str] = field(default_factory=list)
+    """Those who handed in an assignment that the class's own copy has replaced."""

@@ -37,10 +37,10 @@ class Collect(ExchangeCollect):
             )
         course = Course.of(self)
         (assignment,) = course.assignments([self.coursedir.assignment_id])
-        found = from_exchange(course, assignment)
-        if (student := self.coursedir.student_id) not in ("", "*"):
-            found = replace(found, uploads=[u for u in found.uploads if u.user == student])
         with open_record(course) as record:
+            found = from_exchange(record, assignment)
+            if (student := self.coursedir.student_id) not in ("", "*"):
+                found = replace(found, uploads=[u for u in found.uploads if u.user == student])
             collected = collect_download(record, assignment, found)
         self.log.info("%s: %s", assignment, collected.tally(THE_HUB))
         for title, lines in collected.listings.items():

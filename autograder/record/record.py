@@ -36,6 +36,8 @@ from autograder.term import rename_in_settings
 from autograder.times import timestamp_text
 
 FILE = "record.db"
+FORMER_NAMES = "former names"
+"""The note of what each renamed assignment is now called. A hub has work under the old name."""
 
 
 @dataclass(frozen=True)
@@ -291,6 +293,8 @@ class Record:
                 if (changed := renamed(fact)) != fact:
                     table.remove(fact)
                     table.put(changed)
+        former = (self.note(FORMER_NAMES) or {}) | {old: old}
+        self.notes.put(Note(FORMER_NAMES, former | {n: new for n in former if former[n] == old}))
         for resit in [each for each in self.schedules if each.resit_of == old]:
             self.schedules.put(replace(resit, resit_of=new))
         # An assignment and the class's own copy of it keep these under the assignment's name.

@@ -30,8 +30,8 @@ def _weights(record: Record, job: Job) -> Outcome:
 
 
 def _late(record: Record, job: Job) -> Outcome:
-    rate, grace = {job["unit"]: job["rate"]}, f"{job['grace_minutes']}m"
-    most, category = job["most_percent"], job["category"]
+    rate, minutes = {job["unit"]: job["rate"]}, job["grace_minutes"]
+    most, category, grace = job["most_percent"], job["category"], f"{minutes}m" if minutes else None
     return term.set_late_policy(record, **rate, most_percent=most, grace=grace, category=category)
 
 

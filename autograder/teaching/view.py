@@ -13,7 +13,15 @@ from autograder.errors import Refusal
 from autograder.exam_folder import is_exam
 from autograder.exams.clock import class_window, windows
 from autograder.hub import papers, week
-from autograder.record.grades import ClassGrades, class_grades, roll_of, rubric_of, term_totals
+from autograder.intake import ngshare
+from autograder.record.grades import (
+    ClassGrades,
+    class_grades,
+    collected,
+    roll_of,
+    rubric_of,
+    term_totals,
+)
 from autograder.record.policies import usual_policy
 from autograder.record.record import Record
 from autograder.reports.outline import Outlines
@@ -34,16 +42,19 @@ def returns(record: Record, grades: ClassGrades) -> Path:
     """The folder of what is returned. Its name follows the grades, so no stale file is offered."""
     first = record.schedule(grades.assignment).resit_of or grades.assignment
     chances = {first, *(each.assignment for each in record.schedules if each.resit_of == first)}
-    facts = [
+    others = sorted(chances - {grades.assignment})
+    classes = [grades, *(class_grades(record, name) for name in others)]
+    facts: list[object] = [
         (student, bool(g.student.doubt), g.status, g.score, g.out_of, g.excused)
         + tuple((e.points, e.marking) for e in g.exercises)
-        for each in (
-            grades,
-            *(class_grades(record, n) for n in sorted(chances - {grades.assignment})),
-        )
+        for each in classes
         for student, g in sorted(each.by_student.items())
         if g.attempts or g.excused
     ]
+    if others and any(g.excused for each in classes for g in each.by_student.values()):
+        with suppress(Refusal):  # A make-up is returned only if it raises the total.
+            _, totals = term_totals(record, [class_grades(record, n) for n in collected(record)])
+            facts += [total.student.id for total in totals if first in total.excused]
     digest = hashlib.sha256(ascii(facts).encode()).hexdigest()
     return kept(record, grades.assignment, "returned") / digest[:12]
 
@@ -111,6 +122,7 @@ class ClassView:
         course = record.course
         self.root, self.name = course.root, read_edition(course.root).name or "Gradient descent"
         self.on_hub, self.term = week.on_hub(course), load_term(course.root)
+        self.on_ngshare = ngshare.is_in_use()
         self.zone_name = self.term.timezone or datetime.now(self.term.zone).tzname()
         self.watched = [course.root / name for name in WATCHED]
         self.watched += course.folder("source").glob("*/*.ipynb")

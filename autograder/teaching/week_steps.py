@@ -19,6 +19,7 @@ from autograder.export.request import Request
 from autograder.export.returning import write_feedback
 from autograder.hub import week
 from autograder.intake import collecting
+from autograder.intake.ngshare import NO_HAND_IN
 from autograder.intake.uploads import PLAIN
 from autograder.listing import Outcome
 from autograder.marking.rescoring import follow_rubrics
@@ -98,7 +99,7 @@ def give_back(record: Record, job: Job) -> Outcome:
         _keep(dropped, kept(record, name, "gradebook"))
     returned = write_feedback(record, name)
     if week.on_hub(record.course):
-        week.return_feedback(record.course, name)
+        job.tell(Outcome([], {NO_HAND_IN: week.return_feedback(record.course, name)}))
     _keep(exported.path, folder, clearing=folder.parent)
     if returned.archive:
         shutil.copy(returned.archive, folder / f"{name}_feedback.zip")

@@ -2,19 +2,23 @@
 
 import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from autograder.classroom import open_record
 from autograder.exams.exam import Exam
+from autograder.export.returning import Returned
 from autograder.hub.gradebook_names import record_students
 from autograder.hub.papers import accounts_for
 from autograder.hub.site import Identity
+from autograder.record.grades import class_grades
 from autograder.teaching.jobs import Job
 from autograder.teaching.steps import STEPS
+from autograder.teaching.view import ClassView
 from autograder.teaching.week_steps import give_back
 from tests.lms.conftest import teacher as teacher
-from tests.lms.synthetic import as_csv, canvas_rows
+from tests.lms.synthetic import A, as_csv, canvas_rows
 from tests.notebooks import ROOT
 
 PEOPLE = [(11, "Ito, Ana", "aito"), (12, "Oke, Ben", "boke"), (13, "Poe, Cy", "cpoe")]
@@ -222,3 +226,74 @@ def test_exams_for_two_rosters_both_read_the_column_that_they_share(teacher, new
     teacher.run("export", "friday", *teacher.sheet(rows), "--column", "Quiz 3")
     excused = [row["excused"] for row in teacher.exported("--totals").values()]
     assert excused == ["", "", "monday", "friday"]
+
+
+def test_a_paper_is_assigned_only_to_someone_who_is_known(teacher, new_exam):
+    new_exam("midterm", "ana\nben\n")
+    sit(teacher, "midterm", anita99=18, ben=9)
+    assign = "exam", "assign", "midterm", "anita99", "ana"
+    assert "descent term link anita99 LOGIN" in teacher.run(*assign, fails=True)
+    assert teacher.totals()["ana"] == ""
+    teacher.run("term", "link", "anita99", "anita99")
+    teacher.run(*assign)
+    teacher.grade_by_number()
+    assert teacher.totals() == {"ana": "0", "anita99": "100", "ben": "50"}
+
+
+def test_no_exam_is_named_as_an_assignments_copy_is(teacher):
+    assert "ends in _class" in teacher.run("exam", "new", "in_class", "roster.csv", fails=True)
+
+
+def test_an_exam_that_is_made_again_has_no_gift_of_the_old_one(teacher, new_exam):
+    new_exam("midterm", "ana\nben\n")
+    sit(teacher, "midterm", ana=3)
+    teacher.run("term", "give", "midterm", "e")
+    shutil.rmtree("exams/midterm")
+    new_exam("midterm", "ana\nben\n")
+    sit(teacher, "midterm", ben=0)
+    assert teacher.scores() == {"ana": "3", "ben": "0"}
+
+
+@pytest.mark.slow
+def test_a_marked_exam_is_made_again_only_with_its_papers_or_without_its_work(teacher, new_exam):
+    def hand_in(exam):
+        teacher.collect({"ana.ipynb": exam.key("ana").read_bytes()}, assignment="midterm")
+        teacher.run("grade")
+
+    options = "--chapters", 1, "--questions", 2
+    hand_in(new_exam("midterm", "ana\n", *options))
+    with teacher.gradebook() as gradebook:
+        for grade in gradebook.find_submission_notebook("midterm", "midterm", "ana").grades:
+            grade.manual_score, grade.needs_manual_grade = 1, False
+        gradebook.db.commit()
+    shutil.move("exams/midterm", "first")
+    assert "has marked work" in teacher.run("exam", "new", "midterm", "roster.csv", fails=True)
+    new_exam("midterm", "ana\n", *options, "--secret", "first/secret.txt")
+    assert teacher.scores() == {"ana": "2"}
+    for folder in ("exams/midterm", "submitted/ana/midterm"):
+        shutil.rmtree(folder)
+    hand_in(new_exam("midterm", "ana\n", "--chapters", 3, "--questions", 2))
+    with open_record() as record:
+        assert class_grades(record, "midterm").by_student["ana"].so_far == 6
+
+
+def test_the_page_offers_no_make_up_that_the_total_has_ceased_to_count(
+    teacher, new_exam, monkeypatch
+):
+    def offered():
+        with open_record() as record:
+            return ClassView(record).works["midterm"].returns
+
+    no_pages = Mock(return_value=Returned(0, [], {}, None))
+    monkeypatch.setattr("autograder.teaching.week_steps.write_feedback", no_pages)
+    new_exam("midterm", "aito\nboke\n")
+    new_exam("resit", "aito\n", "--resit-of", "midterm")
+    for name, scores in ((A, {"aito": 5}), ("midterm", {"boke": 9}), ("resit", {"aito": 9})):
+        sit(teacher, name, **scores)
+    teacher.run("term", "excuse", "midterm", "aito")
+    with open_record() as record:
+        give_back(record, Job(STEPS["return"], "prof", {"assignment": "midterm"}, {}))
+    sit(teacher, A, aito=6)
+    assert offered()
+    sit(teacher, A, aito=18)
+    assert not offered()

@@ -119,6 +119,16 @@ def test_a_week_through_ngshare(with_ngshare):
     [row] = prof.call("GET", f"formgrader/api/submissions/{NAME}")
     assert (row["first_name"], row["last_name"]) == ("Cy", "Lund")
 
+    # ngshare deletes an assignment's hand-ins with it.
+    for words, step in (("third", "release_assignment --force"), ("fourth", "list --remove")):
+        hub.shell("cy", f"sed -i 's/[a-z]*-thoughts/{words}-thoughts/' {notebook}")
+        cy.terminal(f"nbgrader submit {NAME}")
+        prof.terminal(f"cd descent; nbgrader {step} {NAME}")
+        assert f"{words}-thoughts" in (submitted / NAME / notebook.name).read_text()
+    said = prof.terminal(f"cd descent; descent grade {NAME}; nbgrader release_feedback {NAME} 2>&1")
+    assert f"from feedback/ yourself: {hub.user('cy')}" in said
+    button("release")
+
     assert re.search(rf"No longer enrolled.*{hub.user('cy')}", enrol("di", "Di Roy"), re.DOTALL)
     refused = cy.assignments("submit", NAME)
     assert not refused["success"] and "Nothing was submitted" in refused["value"]

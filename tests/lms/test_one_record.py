@@ -2,7 +2,6 @@
 
 import shutil
 import zipfile
-from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -408,22 +407,6 @@ def test_feedback_that_canvas_would_misname_is_listed_and_not_sent(teacher):
     teacher.run("grade")
     assert "attach the page by hand (1)\n  wchen (wchen-12)" in teacher.run("feedback")
     assert zipfile.ZipFile(f"feedback/{A}.zip").namelist() == [*canvas(PEOPLE[:1])]
-
-
-def test_last_terms_work_stays_on_the_hub(teacher):
-    def sent(user, year, day=1):
-        work = [File((NOTEBOOK,), 1, lambda: b"9")]
-        return Upload(HUB, user, "", "", work, time=datetime(year, 1, day, tzinfo=UTC))
-
-    with open_record() as record:
-        collect_download(record, A, Download(HUB, [sent("ana", 2020)], []))
-    teacher.run("term", "new", "old")
-    with open_record() as record:
-        waiting = [sent("ana", 2020), sent("ana", 2021), sent("bo", 2020, 9), sent("ana", 2999)]
-        told = collect_download(record, A, Download(HUB, waiting, []))
-    years = {name: [a.time.year for a in theirs] for name, theirs in teacher.attempts().items()}
-    assert years == {"ana": [2999], "bo": [2020]}
-    assert [line[:5] for line in told.listings["Left on the hub"]] == ["2 fro", "ana w"]
 
 
 def test_undoing_a_collect_keeps_the_extensions_and_groups_that_a_later_one_had_too(strict):

@@ -210,7 +210,7 @@ def test_a_new_term_is_empty_and_the_old_one_is_whole(strict, monkeypatch):
     assert "was interrupted" in strict.run("export", fails=True)
     strict.run("term", "new", "2026")
     with open_record() as record:
-        assert record.note("began") == datetime(2026, 10, 6, 9)
+        assert record.note("began")[0] == datetime(2026, 10, 6, 9)
     said = strict.run("term")
     assert "2 points a day" in said and "ana" not in said and "Due" not in said
     strict.hand_in({f"Week 3_cy_attempt_2027-10-05-09-00-00_{NOTEBOOK}": 9})

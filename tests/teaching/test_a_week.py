@@ -125,6 +125,11 @@ def test_the_late_policy_an_extension_a_time_and_an_excusal(instructor):
     instructor.press("Save", "#late")
     assert "18 → 16.2" in instructor.notice
     instructor.look("term")
+    instructor.page.click("#late-exams summary")
+    instructor.fill("#late-exams", grace_minutes="5")
+    instructor.press("Save", "#late-exams")
+    assert "a review, until you set a rate" in instructor.text("#late-exams")
+    assert "grace_minutes = 5" in (instructor.root / "term.toml").read_text()
 
     open_student(instructor, "Test, Ben")
     instructor.unfold("hand-in time", ROW)
