@@ -19,7 +19,7 @@ from autograder.intake.columns import (
     columns_of,
     note_column,
 )
-from autograder.intake.excusals import choose_column, columns_to_read
+from autograder.intake.excusals import are_apart, choose_column, columns_to_read
 from autograder.intake.identity import ROW_SYSTEMS
 from autograder.intake.people import is_linked
 from autograder.intake.sheet import Column, Person, Sheet, find_sheet, read_sheet
@@ -138,14 +138,16 @@ class GradebookExport:
             if (first := record.schedule(name).resit_of) and record.attempts_at(first):
                 own, exams = (columns_of(record, self._sheet, each) for each in (name, first))
                 wanted = [self._named] if self._named else own
-                if {*wanted} <= {*exams} or (self._named and first in assignments):
+                apart = (are_apart(self._sheet, new, old) for new in wanted for old in exams)
+                is_exams = {*wanted} <= {*exams} or (exams and not own and all(apart))
+                if is_exams or (self._named and first in assignments):
                     names[place] = first
                 elif not (exams or {*wanted} <= {*own}):
                     unsure[name] = first
         return list(dict.fromkeys(names)), unsure
 
     def _sharing(self, name: str, column: Column) -> list[str]:
-        """The assignments whose best score a column takes, the first exam or the original first.
+        """The assignments whose best score a column takes. The first sets its scale.
 
         A resit with no column, or with one of its exam's, has all of the exam's.
         """
@@ -154,6 +156,7 @@ class GradebookExport:
             return with_resits(record, [name])
         first = record.schedule(name).resit_of or chapter_of(name)
         firsts = [each for each in collected(record) if chapter_of(each) == first]
+        firsts.sort(key=lambda each: each != name)
         exams = {c for each in firsts for c in columns_of(record, sheet, each)}
 
         def has_it(each: str) -> bool:

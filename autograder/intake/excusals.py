@@ -6,6 +6,7 @@ An `EX` in another of its columns, or in one that is also another assignment's, 
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from itertools import permutations
 
 from autograder.intake.columns import (
     are_related,
@@ -57,12 +58,12 @@ def excusals_in(
     record: Record, sheet: Sheet, assignment: str, column: Column, rows: Rows
 ) -> Iterator[Allowance]:
     """The excusals that the rows have in this column and in the assignment's others."""
-    trusted = [column, *chosen_for(record, sheet, assignment)]
+    trusted = list(dict.fromkeys([column, *chosen_for(record, sheet, assignment)]))
     named = named_after(record, sheet, assignment) or column
     sharers = {each: takers(record, sheet, each, assignment) for each in (*trusted, named)}
     columns = trusted if sharers[named] else [*trusted, named]
-    has_all = len({*trusted}) >= len(record.schedule(assignment).columns)
-    unset = {c: {_maker(sheet, p, c) == UNASSIGNED for p in sheet.people} for c in trusted}
+    has_all = len(trusted) >= len(record.schedule(assignment).columns)
+    mixed = {pair: not are_apart(sheet, *pair) for pair in permutations(trusted, 2)}
     for student, person in rows:
         cells = {each: _maker(sheet, person, each) for each in columns}
         own = next((each for each in trusted if cells[each] != UNASSIGNED), None)
@@ -70,9 +71,8 @@ def excusals_in(
             is_sure = place == own
         elif not own:
             place, is_sure = column, has_all and {*cells.values()} == {UNASSIGNED}
-        elif True not in unset[own]:  # It leaves no one out, so it may be no section's, but a slip.
-            place = next((c for c in trusted if cells[c] and False in unset[c]), None)
-            is_sure = False
+        else:  # Columns that have the same students are not two sections'. One may be a slip.
+            place, is_sure = next((c for c in trusted if cells[c] and mixed[c, own]), None), False
         if place:
             is_sure &= not any(_is_set(record, name, student) for name in sharers[place])
             said = Allowance(assignment, student, cells[place], column=place.header)
@@ -109,6 +109,13 @@ def choose_column(
                 record.allowances.remove(known)
             else:
                 record.allowances.put(replace(known, excused=False, in_doubt=True))
+
+
+def are_apart(sheet: Sheet, one: Column, other: Column) -> bool:
+    """Whether, as with two sections, under half of those in one column are in the other too."""
+    theirs = [person for person in sheet.people if _maker(sheet, person, one) != UNASSIGNED]
+    in_both = sum(_maker(sheet, person, other) != UNASSIGNED for person in theirs)
+    return not theirs or 2 * in_both < len(theirs)
 
 
 def _maker(sheet: Sheet, person: Person, column: Column) -> str:

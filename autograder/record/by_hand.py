@@ -47,15 +47,11 @@ def _differences(record: Record) -> tuple[list[Place], list[tuple[str, str]]]:
             found = places.as_found(place)
             if found is not place and replace(found, signature=place.signature) != place:
                 changed.append(found)
-    # A folder that now has the files which have left another was not edited, but replaced.
     edited = [p for p in changed if not p.is_missing and p.digest != places[p.attempt].digest]
     left = [places[p.attempt] for p in changed if p.is_missing or p in edited]
-    for found in edited:
-        if any(other.digest == found.digest for other in left) or any(
-            other.is_missing and other.signature == found.signature for other in places
-        ):
-            changed[changed.index(found)] = replace(places[found.attempt], is_missing=True)
-            known.remove(found.folder)
+    for found in (each for each in edited if _is_replaced(record, each, left)):
+        changed[changed.index(found)] = replace(places[found.attempt], is_missing=True)
+        known.remove(found.folder)
     unknown = [
         (assignment, folder)
         for assignment in (() if known.issuperset(course.all_submitted()) else course.assignments())
@@ -63,6 +59,27 @@ def _differences(record: Record) -> tuple[list[Place], list[tuple[str, str]]]:
         if course.relative_path("submitted", folder, assignment) not in known
     ]
     return changed, unknown
+
+
+def _is_replaced(record: Record, found: Place, left: list[Place]) -> bool:
+    """Whether a folder with other files is another attempt, and was not only edited.
+
+    It is if they have left another of its owner's, or if it is someone else's whole folder, put
+    where one had been removed. `left` has the places that have just lost their files.
+    """
+    attempt = record.attempts[found.attempt]
+    ids = {each.id for each in record.attempts.under((attempt.assignment, attempt.owner))}
+    own = [place for place in left if place.attempt in ids - {attempt.id}]
+    if any(place.digest == found.digest for place in own):
+        return True
+    others = (p for p in record.places if p.attempt != attempt.id and (p.is_missing or p in left))
+    other = next((p for p in others if p.signature == found.signature), None)
+    if other and own:
+        raise Refusal(
+            f"{found.folder} was {other.folder}, and earlier attempts have gone from beside it. "
+            "Put the folders back, and then move only the files."
+        )
+    return bool(other) and record.places[attempt.id].is_missing and not attempt.members
 
 
 def _note_place(record: Record, place: Place) -> None:
@@ -126,7 +143,6 @@ def _follow(
         return None
     moved = record.attempts[same[0].attempt]
     student = record.students[moved.owner]
-    namers = {each.id for each in record.find(folder) if each.listed} or {student.id}
     if moved.assignment != assignment:
         if moved.assignment not in record.course.assignments():
             record.rename_assignment(moved.assignment, assignment)
@@ -138,16 +154,14 @@ def _follow(
         else:
             return None  # It was handed in for the wrong assignment, and is graded afresh.
     elif not record.in_folder(folder) and not _has_work(record, student):
-        for other in _known_as(record, folder):
-            if _has_work(record, other):
-                raise Refusal(
-                    f"{folder} is also a name of {other.folder}. Give submitted/{folder} another "
-                    f"name, or if the work is theirs, move it into submitted/{other.folder}."
-                )
-        if student.id in namers:
-            record.rename_folder(student, folder)
-        else:
-            record.move_work(moved, _owner(record, folder).id)
+        namers = [each for each in record.find(folder) if each.listed and student.listed]
+        busy = [each for each in _known_as(record, folder) if _has_work(record, each)]
+        for other in busy + namers * (student not in namers):
+            raise Refusal(
+                f"{folder} is also a name of {other.folder}. Give submitted/{folder} another "
+                f"name, or if the work is theirs, move it into submitted/{other.folder}."
+            )
+        record.rename_folder(student, folder)
     elif (owner := _owner(record, folder, student.id)).id != student.id:
         record.move_work(moved, owner.id)
         is_known = student.listed or owner.listed or record.aliases.under(owner.id)

@@ -1,7 +1,11 @@
 """Which column takes which grades, and gives which excusals, after slips and with sections."""
 
+from copy import deepcopy
+
 import pytest
 
+from autograder.classroom import open_record
+from autograder.record.results import save_result, stored_result
 from tests.exams import test_rosters
 from tests.lms.synthetic import A, canvas_rows
 from tests.lms.test_totals import PEOPLE, B, is_asked, two_weeks
@@ -170,3 +174,35 @@ def test_undoing_the_file_that_ended_a_doubt_brings_it_back(teacher):
     teacher.run("export", A, *teacher.sheet(rows, "wrong.csv"), "--column", "HW 3")
     teacher.run("collect", A, "wrong.csv", "--undo")
     assert is_asked(teacher, rows[0][5])
+
+
+def test_a_resit_in_another_sections_exam_column_lowers_no_grade(teacher, new_exam):
+    exams(teacher, new_exam, midterm=(3, 12), resit=(15, 6))
+    rows = book("Exam Mon", "Exam Fri")
+    rows[3][6] = rows[4][5] = "N/A"
+    send(teacher, "midterm", rows, "Exam Mon")
+    assert teacher.filled(rows, 6, "resit", "--column", "Exam Fri") == ["N/A", "12"]
+
+
+def test_a_slip_into_a_column_that_also_leaves_someone_out_is_asked_about(teacher):
+    rows = two_weeks(teacher, "HW 3", "HW 4")
+    rows += canvas_rows([(14, "Li, Bo", "bli")])[3:]
+    rows[4][5] = rows[5][6] = "N/A"
+    for column in ("HW 4", "HW 3"):
+        send(teacher, A, rows, column)
+    assert is_asked(teacher, rows[0][5])
+
+
+def test_the_classs_copy_is_not_scaled_to_the_originals_points(teacher):
+    teacher.collect({"aito.ipynb": b"18"})
+    teacher.add_assignment(copy := f"{A}_class")
+    teacher.collect({"wchen.ipynb": b"10"}, assignment=copy)
+    teacher.grade_by_number()
+    with open_record() as record, record.writing():
+        (attempt,) = record.attempts_at(copy)
+        result = deepcopy(stored_result(record, attempt))
+        result.exercises[0].max_points = 10
+        save_result(record, attempt, result)
+    rows = [["Last Name", "First Name", "Username", "Counting updates |702"]]
+    rows += [["Ito", "Ana", "aito", ""], ["Chen", "Wei", "wchen", ""]]
+    assert teacher.filled(rows, 3, copy) == ["10", "10"]

@@ -12,6 +12,7 @@ from zipfile import ZipInfo
 
 import pytest
 
+from autograder.intake.sheet import read_sheet
 from tests.lms import test_one_record
 from tests.lms.synthetic import NOTEBOOK, A, moodle_rows, zipped
 from tests.lms.test_one_record import PEOPLE, scores
@@ -502,3 +503,18 @@ def test_those_who_have_one_marker_are_no_group(strict):
     strict.collect(WEIS_WORK, *strict.sheet([header, *rows]))
     strict.grade_by_number()
     assert strict.totals()["aito@example.edu"] == "0"
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_group"),
+    [
+        ("Inte medlem i någon grupp, kan därför inte ladda upp fil", False),
+        ("Ana Ito, Wei Chen, Bo Li, Cy Lund", True),
+    ],
+)
+def test_a_notice_with_no_full_stop_is_no_group_but_a_long_name_is(teacher, cell, is_group):
+    rows = moodle_rows([(11, "Ana Ito", "aito")])
+    rows[0].insert(4, "Group")
+    rows[1].insert(4, cell)
+    (person,) = read_sheet(Path(teacher.sheet(rows)[1])).people
+    assert person.group == cell * is_group

@@ -13,6 +13,11 @@ from tests.record.test_moved_work import mark_all
 B = "04_next"
 
 
+def swap(one, other):
+    for old, new in ((one, "x"), (other, one), ("x", other)):
+        Path(old).rename(new)
+
+
 @pytest.mark.parametrize("what", ["student", "assignment"])
 def test_a_rename_does_not_revive_a_deleted_attempt(strict, what):
     strict.hand_in({sent("ana", "08-09-00"): 3})  # Say, the wrong file, three days late.
@@ -73,14 +78,14 @@ def test_submitted_is_restored_from_a_backup_and_the_newer_zip_collected_again(s
     assert strict.scores() == {"ana": "18"}
 
 
-def test_two_students_folders_are_swapped(strict):
+def test_a_swap_that_would_lose_an_earlier_attempt_is_refused(strict):
     strict.hand_in({sent("ana", "05-09-00"): 15, sent("ana", "07-09-00"): 9})
     strict.hand_in({sent("ben", "05-10-00"): 12})
     assert strict.scores() == {"ana": "15", "ben": "12"}
-    for old, new in (("ana", "x"), ("ben", "ana"), ("x", "ben")):
-        Path("submitted", old).rename(Path("submitted", new))
-    strict.grade_by_number()
-    assert strict.scores() == {"ana": "12", "ben": "15"}
+    swap("submitted/ana", "submitted/ben")
+    assert "Put the folders back" in strict.run("term", fails=True)
+    swap("submitted/ana", "submitted/ben")
+    assert strict.scores() == {"ana": "15", "ben": "12"}
 
 
 def test_work_is_moved_to_a_student_whose_own_was_removed(strict):
@@ -112,6 +117,8 @@ def test_in_the_first_week_work_is_moved_to_a_listed_student_by_their_mailbox(st
     (ana,) = strict.submitted()
     Path("submitted/wchen").mkdir()
     Path("submitted", ana, A).rename(Path("submitted/wchen", A))
+    assert "submitted/wchen@example.edu" in strict.run("term", fails=True)
+    Path("submitted/wchen").rename("submitted/wchen@example.edu")
     assert strict.filled(rows, 4) == ["", "18"]
 
 
@@ -132,6 +139,73 @@ def test_the_latest_attempt_and_an_earlier_one_that_are_swapped_both_still_count
     strict.hand_in({f"itoana_11_51_{NOTEBOOK}": 9})
     strict.hand_in({f"itoana_LATE_11_52_{NOTEBOOK}": 15})
     front, past = Path("submitted/itoana-11", A), Path("submitted/itoana-11/.history", A)
-    for old, new in ((front, "x"), (past / "attempt-1", front), ("x", past / "attempt-1")):
-        Path(old).rename(new)
+    swap(front, past / "attempt-1")
     assert strict.scores() == {"itoana-11": "13"}
+
+
+@pytest.mark.parametrize("what", ["file", "folder"])
+def test_a_sound_copy_is_moved_into_a_groups_folder(strict, what):
+    rows = moodle_rows([(11, "Ana Ito", "aito"), (12, "Wei Chen", "wchen")])
+    for row, group in zip(rows, ("Group", "Red Team", "Red Team")):
+        row.insert(4, group)
+    strict.collect({f"Red Team_77_assignsubmission_file/{NOTEBOOK}": b"0"}, *strict.sheet(rows))
+    (group,) = strict.submitted()
+    strict.hand_in({f"aito/{NOTEBOOK}": 18})
+    (ana,) = strict.submitted().keys() - {group}
+    if what == "file":
+        Path("submitted", ana, A, NOTEBOOK).replace(Path("submitted", group, A, NOTEBOOK))
+        shutil.rmtree(Path("submitted", ana, A))
+    else:
+        shutil.rmtree(Path("submitted", group, A))
+        Path("submitted", ana, A).rename(Path("submitted", group, A))
+    strict.grade_by_number()
+    assert [*strict.totals().values()] == ["100", "100"]
+
+
+def test_two_folders_that_were_added_by_hand_are_swapped(strict):
+    for folder, points in (("ana", "15"), ("ben", "9")):
+        Path("submitted", folder, A).mkdir(parents=True)
+        Path("submitted", folder, A, NOTEBOOK).write_text(points)
+    strict.grade_by_number()
+    swap(f"submitted/ana/{A}", f"submitted/ben/{A}")
+    strict.grade_by_number()
+    assert strict.scores() == {"ana": "9", "ben": "15"}
+
+
+@pytest.mark.parametrize("case", ["typed time", "LATE"])
+def test_a_student_mixed_up_two_assignments_and_the_notebooks_are_swapped(strict, case):
+    strict.add_assignment(B)
+    if case == "LATE":
+        strict.hand_in({f"ana_LATE_11_51_{NOTEBOOK}": 3})
+        strict.hand_in({f"ana_11_52_{NOTEBOOK}": 18}, B)
+    else:
+        strict.hand_in({sent("ana", "08-09-00"): 3})
+        strict.hand_in({sent("ana", "09-09-00"): 18}, B)
+        strict.run("term", "time", A, "ana", "2026-10-05 09:00")
+    (ana,) = strict.submitted()
+    swap(f"submitted/{ana}/{A}/{NOTEBOOK}", f"submitted/{ana}/{B}/{NOTEBOOK}")
+    strict.grade_by_number()
+    assert strict.exported(A)[ana]["score"] == ("16" if case == "LATE" else "18")
+
+
+@pytest.mark.parametrize("case", ["typed time", "LATE"])
+def test_the_right_file_is_moved_in_from_a_stray_folder(strict, case):
+    if case == "LATE":
+        strict.hand_in({f"ana_LATE_11_51_{NOTEBOOK}": 0})
+    else:
+        strict.hand_in({sent("ana", "08-09-00"): 0})
+        strict.run("term", "time", A, "ana", "2026-10-05 09:00")
+    (ana,) = strict.submitted()
+    strict.hand_in({f"fixed/{NOTEBOOK}": 18})
+    Path("submitted/fixed", A, NOTEBOOK).replace(Path("submitted", ana, A, NOTEBOOK))
+    shutil.rmtree("submitted/fixed")
+    strict.grade_by_number()
+    assert strict.exported(A)[ana]["score"] == ("16" if case == "LATE" else "18")
+
+
+def test_a_swap_keeps_both_marks_on_equal_answers(strict):
+    strict.hand_in({sent("ana", "05-09-00"): 3, sent("ben", "05-10-00"): 4})
+    mark_all(strict, 12)
+    swap("submitted/ana", "submitted/ben")
+    strict.grade_by_number()
+    assert strict.scores() == {"ana": "12", "ben": "12"}
