@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from autograder.errors import Refusal
-from autograder.listing import Outcome, listing, say, show, shown
+from autograder.listing import listing, say, show, shown
 from autograder.wording import counted
 
 if TYPE_CHECKING:
@@ -173,8 +173,7 @@ def _on_the_hub(action: Callable[..., Any], name: str) -> None:
 
     with open_record() as record:
         name = sitting.open_exam(record, name).name
-        sentence, listings = summary(record, name, action(record, name))
-    show(Outcome([sentence], listings))
+        show(summary(record, name, action(record, name)))
 
 
 @exam.command("zip")
@@ -189,7 +188,7 @@ def zip_for_lms(
     from autograder.exams.delivery import pack_papers
 
     with open_record() as record:
-        show(Outcome(*pack_papers(record, name, download)[1:]))
+        show(pack_papers(record, name, download)[1])
 
 
 @exam.command("print")

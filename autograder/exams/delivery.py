@@ -17,16 +17,14 @@ from autograder.intake.people import recognise_people
 from autograder.intake.replies import reply, zip_of
 from autograder.intake.seating import own_papers
 from autograder.intake.uploads import NUMBERED
-from autograder.listing import shown
+from autograder.listing import Outcome, shown
 from autograder.notebooks.cells import read_cells
 from autograder.record.record import Record
 from autograder.rendering.render import render
 from autograder.wording import counted
 
 
-def pack_papers(
-    record: Record, name: str, sign_in: Path | None
-) -> tuple[Path, list[str], dict[str, list[str]]]:
+def pack_papers(record: Record, name: str, sign_in: Path | None) -> tuple[Path, Outcome]:
     """Write a zip that replies to a download of sign-ins, or else has a folder for each student.
 
     Returns its path, a sentence about it, and under titles, those who get no paper from it.
@@ -69,7 +67,7 @@ def pack_papers(
         "Signed in, but not surely anyone on the exam's roster": set(strangers),
     }
     sentence = f"Wrote {shown(path)}, with {counted(len(entries), 'paper')}{lms}."
-    return path, [sentence], {title: sorted(names) for title, names in listings.items()}
+    return path, Outcome([sentence], {title: sorted(names) for title, names in listings.items()})
 
 
 def printable(record: Record, name: str, keys: bool = False) -> Path:

@@ -28,6 +28,7 @@ from autograder.hub.sittings import ACL, PAPERS, SITTINGS, Sitting, sittings_of
 from autograder.hub.week import exchange_of, senders
 from autograder.intake.seating import own_papers
 from autograder.intake.uploads import HUB
+from autograder.listing import Outcome
 from autograder.record.policies import allowances_of
 from autograder.record.record import Record
 from autograder.rules.facts import LEFT, STAFF
@@ -80,7 +81,7 @@ def seating(record: Record, name: str) -> list[Place]:
     return places
 
 
-def summary(record: Record, name: str, places: list[Place]) -> tuple[str, dict[str, list[str]]]:
+def summary(record: Record, name: str, places: list[Place]) -> Outcome:
     """A sentence about an exam's seating, and its students under headings."""
     zone = load_term(record.course.root).zone
     titles = {
@@ -99,7 +100,7 @@ def summary(record: Record, name: str, places: list[Place]) -> tuple[str, dict[s
     sentence = f"{name} is open to {counted(len(lines[OPEN]), 'student')}."
     if any(place.state == WAITING and place.starts for place in places):
         sentence += " It opens and closes by itself, at the times below."
-    return sentence, {titles[state]: found for state, found in lines.items()}
+    return Outcome([sentence], {titles[state]: found for state, found in lines.items()})
 
 
 def open_exam(record: Record, name: str, again: bool = False) -> list[Place]:

@@ -52,11 +52,10 @@ def add(record: Record, job: Job) -> Outcome:
 
 
 def pack(record: Record, job: Job) -> Outcome:
-    job.download, sentences, listings = delivery.pack_papers(
-        record, job["assignment"], next(iter(job.files), None)
-    )
-    kept(record, job["assignment"], "handout").mkdir(parents=True, exist_ok=True)
-    return Outcome(sentences, listings)
+    name = job["assignment"]
+    job.download, said = delivery.pack_papers(record, name, next(iter(job.files), None))
+    kept(record, name, "handout").mkdir(parents=True, exist_ok=True)
+    return said
 
 
 def to_print(record: Record, job: Job) -> None:
@@ -65,10 +64,7 @@ def to_print(record: Record, job: Job) -> None:
 
 def told(action: Callable[[Record, str], Any], record: Record, job: Job) -> Outcome:
     """Open or close an exam on the hub, and say who has a paper."""
-    sentence, listings = papers.summary(
-        record, job["assignment"], action(record, job["assignment"])
-    )
-    return Outcome([sentence], listings)
+    return papers.summary(record, job["assignment"], action(record, job["assignment"]))
 
 
 def _start(record: Record, job: Job) -> datetime | None:
