@@ -23,7 +23,7 @@ from autograder.intake.senders import senders_in
 from autograder.intake.sheet import Sheet, read_sheet
 from autograder.intake.terms import by_term
 from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, HUB, MOODLE, PLAIN, Download, Upload
-from autograder.intake.worksheets import ZIP, Rows, find_groups, out_of_date, team_key
+from autograder.intake.worksheets import Rows, find_groups, out_of_date, team_key
 from autograder.listing import Listings, Outcome
 from autograder.record.changes import moved_grades
 from autograder.record.record import Record
@@ -148,7 +148,7 @@ def collect_download(
             for owner, upload in zip(owners, uploads):
                 time = times.get((team_key(upload.name), ""), times.get(("", owner)))
                 if upload.lms == MOODLE and time:
-                    is_own = out_of_date(upload.saved, time, zone) in ("", ZIP * anyway)
+                    is_own = not out_of_date(upload.saved, time, zone, any_clock=anyway)
                     upload.time = datetime.fromisoformat(time.stamp) if is_own else None
         sent = [attempt_of(upload, assignment, "", zone) for upload in uploads]
         if not is_trusted:

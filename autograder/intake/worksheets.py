@@ -93,11 +93,13 @@ def find_groups(record: Record) -> None:
                 record.students.put(replace(owner, role=GROUP, doubt="", could_be=()))
 
 
-def out_of_date(saved: tuple[datetime, ...], shown: WorksheetTime, zone: tzinfo) -> str:
+def out_of_date(
+    saved: tuple[datetime, ...], shown: WorksheetTime, zone: tzinfo, any_clock: bool = False
+) -> str:
     """Which file's date keeps a worksheet's time from the work in a zip: ZIP, WORKSHEET or "".
 
     By both its dates, the zip must be from after the hand-in. It must not be from after the
-    worksheet, unless the two came together.
+    worksheet, unless the two came together. With `any_clock`, Moodle's may be up to a day behind.
     """
     if not saved:
         return ""
@@ -106,7 +108,8 @@ def out_of_date(saved: tuple[datetime, ...], shown: WorksheetTime, zone: tzinfo)
     if made and abs(own - made) > timedelta(days=1):  # No zone explains that, so it is a copy.
         own = made
     # A hand-in after its worksheet was saved shows a wrong zone; a zip from the same hour will do.
-    if (made and made < time) or own < (shown.saved - TOGETHER if time > shown.saved else time):
+    is_early = made and made < time and not any_clock
+    if is_early or own < (shown.saved - TOGETHER if time > shown.saved else time):
         return ZIP
     return WORKSHEET if own - shown.saved > TOGETHER else ""
 

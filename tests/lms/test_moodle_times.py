@@ -336,6 +336,13 @@ def test_anyway_takes_a_zip_from_a_server_whose_clock_is_behind(strict, day, exp
     assert score(strict) == expected
 
 
+@pytest.mark.parametrize("zip_saved", ["03 10:00", "06 10:00"], ids=["old", "copied"])
+def test_anyway_for_a_section_hides_no_resubmission(strict, zip_saved):
+    old = zip_at(zip_saved, WEIS_WORK | {ANAS_FILE: b"9"}, made=3)
+    strict.run("collect", A, old, *sheet_at(strict, "06 10:00", 5), "--anyway")
+    assert score(strict) == ""
+
+
 @pytest.mark.parametrize(
     ("unzipped", "notebook", "expected"),
     [
