@@ -105,7 +105,8 @@ def following_source(
         return list(items)
     known, worths = [i for i in items if i.in_source], {i.id: i.worth(most) for i in items}
     scale = next((item.scale for item in known if item.scale != most), most)
-    was, now = sorted(i.as_written["points"] for i in known), sorted(i.points for i in source)
+    was = sorted(filter(None, (item.as_written["points"] for item in known)))
+    now = sorted(filter(None, (item.points for item in source)))
     if [item.in_source for item in known] != list(map(asdict, source)):
         items = _merged(question, items, source, scale, in_use)
     if not known or not (drafts := known[0].drafts + (was,) * (was != now)):
@@ -126,7 +127,8 @@ def following_source(
             f"up to {most:g}, or multiply the old ones by {most:g}/{scale:g} and run this first."
         )
     # A marker's own item keeps its share, unless points were only added or taken away.
-    moved = items if fit == TOTAL and not is_multiplied else [i for i in items if i.in_source]
+    is_added_to = fit == TOTAL and not is_multiplied and {*drafts[0]} & {*now}
+    moved = items if is_added_to else [i for i in items if i.in_source]
     return [replace(i, out_of=most, scale=most, drafts=()) if i in moved else i for i in items]
 
 
@@ -169,7 +171,8 @@ def _matches(
     """
     from rapidfuzz import fuzz
 
-    is_as_long, pairs = sum(bool(item.in_source) for item in items) == len(source), []
+    points, pairs = [item.as_written["points"] for item in items if item.in_source], []
+    is_as_long, has_same_points = len(points) == len(source), points == [i.points for i in source]
     for item, (number, now) in product(items, enumerate(source)):
         was, in_place = item.as_written, is_as_long and item.position == number - len(source)
         same_words = bool(now.for_student) and now.for_student == was["for_student"]
@@ -180,9 +183,11 @@ def _matches(
     pairs.sort(key=lambda pair: pair[:3], reverse=True)
     matches = {}
     while pairs and pairs[0][1] >= 1:
-        is_same, weight, _, number, item = pairs.pop(0)
+        is_same, weight, like, number, item = pairs.pop(0)
         rivals = [pair for pair in pairs if pair[3] == number or pair[4] is item]
-        is_harmless = is_same or item.as_written["points"] == source[number].points
+        # Equal points may be chance, if others have changed and other words are more like its own.
+        is_likest = has_same_points or all(pair[2] <= like for pair in rivals)
+        is_harmless = is_same or (is_likest and item.as_written["points"] == source[number].points)
         if is_harmless or all(pair[1] < weight / 2 for pair in rivals):
             matches[number], pairs = item, [pair for pair in pairs if pair not in rivals]
         elif in_use:

@@ -156,6 +156,12 @@ def test_a_markers_own_item_keeps_its_share_when_all_the_rest_are_doubled(items,
     assert items[-1].worth(6) == 6
 
 
+def test_a_markers_item_keeps_its_share_when_every_item_is_rewritten(items):
+    items.append(Item(*KEY, 9, 3, 3, "another valid argument", position=1))
+    follow_source(items, [replace(COUNT, points=3), replace(CAUSE, points=7)], 10, (9,))
+    assert [item.worth(10) for item in items] == [3, 7, 10]
+
+
 def worths_after(*steps, in_use=(1, 2, 3)):
     """What each item is worth, by id, after these rubrics and their questions' points."""
     items = []
@@ -168,6 +174,7 @@ def worths_after(*steps, in_use=(1, 2, 3)):
 
 
 LEVELS = [(3, "correct, with a reason"), (1, "correct, without a reason")]
+TWO_LEVELS = [(2, "correct with reason"), (1, "correct without reason")]
 BRIEF = [(3, "correct"), (1, "partly correct")]
 
 
@@ -194,6 +201,7 @@ def test_several_items_that_are_reworded_at_once_keep_their_students(old, new, w
         (LEVELS, [(1, "correct, with no reason"), (3, "correct, and says why")]),
         (LEVELS, [(2, "right, and says why"), (3, "correct, with no reason")]),
         (BRIEF, [(3, "fully correct and explained"), (1, "correct in part"), (0, "wrong")]),
+        (TWO_LEVELS, [(4, "correct, with a reason"), (2, "correct, without a reason"), (0, "no")]),
     ],
 )
 def test_no_points_move_on_a_guess_at_which_item_is_which(old, new):
@@ -213,6 +221,7 @@ def test_no_points_move_on_a_guess_at_which_item_is_which(old, new):
         ([([3, 1, 1], 3), ([3, 2, 1], 3), ([3, 2, 1], 6)], [6, 4, 2]),
         ([([3, 2, 1], 3), ([3, 2, 1], 6), ([3, 2.5, 1], 6)], [6, 5, 2]),
         ([([3, 2, 1], 3), ([3, 2, 1], 6), ([3, 2], 6), ([3, 2, 1], 6)], [6, 4, 2]),
+        ([([3, 2, 1], 3), ([3, 2, 1], 6), ([3, 2, 1, 0], 6)], [6, 4, 2, 0]),
         ([([-1, -0.5], 3), ([-2, -0.5], 3), ([-2, -1], 3), ([-2, -1], 6)], [-2, -1]),
         ([([-1, -0.5], 3), ([-1.33, -0.67], 4), ([-1, -0.67], 4)], [-1, -0.67]),
     ],
