@@ -81,11 +81,15 @@ def _take_in_senders(record: Record) -> None:
     people, unsettled = [], record.note(SENDERS)
     for name, ids in unsettled.items():
         _take_in_times(record, name)
+        path = old_list(record, name)  # The folder of these lists may be copied in later.
+        may_be_listed = path.exists() or not path.parent.exists()
         sent = [record.attempts[id_] for id_ in ids]
         senders = of_senders([Upload(a.lms, a.user, a.name, "") for a in sent], name)
         for attempt, sender in zip(sent, senders):
             owner, (system, key, scope) = record.students[attempt.owner], sender.keys[0]
-            if system == MOODLE or (system in SENT and is_linked(record, owner)):
+            if (system == MOODLE and may_be_listed) or (
+                system in SENT and is_linked(record, owner)
+            ):
                 record.aliases.put(Alias(system, key, owner.id, scope, INSTRUCTOR))
             keys = [Key(FOLDER, owner.folder), *sender.keys]
             people.append(replace(sender, keys=keys, stand_in=True))

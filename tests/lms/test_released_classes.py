@@ -189,6 +189,13 @@ def test_an_old_result_with_no_graded_copy_counts_only_if_it_had_todays_tests(
     assert teacher.exported(A)["aito"]["score"] == score
 
 
+def test_old_moodle_work_that_no_worksheet_placed_is_asked_about_if_it_has_namesakes(stored):
+    teacher = stored(MOODLE)
+    Path("submitted/.lms/midterm.json").unlink()
+    rows = teacher.exported(A, "midterm", "--totals").values()
+    assert {row["total"] for row in rows if row["name"] == "Wei Chen"} == {""}
+
+
 def test_old_work_that_is_renamed_after_the_upgrade_keeps_its_grades(stored):
     teacher = stored(CANVAS)
     totals = teacher.totals()
