@@ -11,6 +11,8 @@ from autograder.classroom import open_record
 from autograder.course_folder import Course
 from autograder.errors import Refusal
 from autograder.hub import week
+from autograder.hub.gradebook_names import record_students
+from autograder.hub.site import Identity
 from autograder.intake import ngshare
 from autograder.teaching.view import ClassView
 from tests.lms.synthetic import NOTEBOOK, A
@@ -156,3 +158,33 @@ def test_ngshare_may_delete_only_what_is_collected(teacher, held):
     teacher.run("term", "new", "old")
     with chdir("terms/old"), pytest.raises(Refusal, match="put away"):
         week.collect_all(Course.here(), A)
+
+
+def test_a_new_students_work_from_before_the_old_terms_last_is_listed(teacher, submit):
+    def enrol(*names):
+        with open_record() as record:
+            record_students(record, {n: Identity(typed_as=n) for n in names})
+
+    teacher.add_assignment(B)
+    enrol("ana", "ben")
+    submit(40, ana=17, ben=17)
+    teacher.run("collect", A)
+    enrol("ben", "cy", "dee")  # The new class, and ben, who has an incomplete.
+    submit(3, cy=18)
+    submit(2, name=B, ben=12)
+    teacher.run("collect", B)
+    teacher.run("term", "new", "autumn")
+    enrol("cy", "dee")
+    submit(dee=9)
+    assert "\n  cy: by its time" in teacher.run("collect", A)
+    assert collected(teacher, "--anyway") == {"cy": "18", "dee": "9"}
+
+
+def test_ngshare_can_release_again_once_last_term_has_collected_its_own(teacher, held):
+    held["ana"] = stamp(30)
+    teacher.run("collect", A)
+    held["ana"] = stamp(20)  # A resubmission, after the term's last collect.
+    teacher.run("term", "new", "autumn")
+    with chdir("terms/autumn"):  # As kubernetes.md says.
+        assert "1 resubmitted" in teacher.run("collect", A)
+    week.collect_all(Course.here(), A)  # What Withdraw and Release call first.
