@@ -2,7 +2,7 @@
 
 import builtins
 import re
-from itertools import takewhile
+from itertools import starmap, takewhile
 from pathlib import Path
 
 from autograder.grading.run import NotebookRun
@@ -10,6 +10,7 @@ from autograder.grading.score import name_of
 from autograder.grading.written import places_among
 from autograder.notebooks.align import AlignedCell, AlignedNotebook
 from autograder.notebooks.doubts import Doubt, rival_function
+from autograder.notebooks.locked_edits import left_out
 from autograder.notebooks.master import Role, Slot
 from autograder.notebooks.names import may_bind, names_in, needed_by, values_in
 from autograder.plain_text import plain
@@ -83,11 +84,13 @@ def send_doubts_to_review(
         else:
             # If it was already found wrong, a later change of wording cannot be why.
             is_settled = last and last.points not in (None, last.max_points) and not was_guess
-            cause = _for_want(_lack_behind(test, run))
-            if not cause and run.as_typed and (twin := run.as_typed.tests().get(test.slot)):
-                cause = _for_want(_lack_behind(twin, run.as_typed))
+            twins = [(t, each) for each in (run, *run.others) if (t := each.tests().get(test.slot))]
+            cause = _for_want(next(filter(None, starmap(_lack_behind, twins)), None))
             cause = cause or _cause(exercise, test, None if is_settled else doubt, is_shown, run)
-            cause = cause or _worked_there(test, is_shown, notebook, run)
+            for twin, each in twins:  # Code that was cut here ran with their whole versions.
+                if each is run or any(item.alters for item in each.outcomes):
+                    cause = cause or _worked_there(twin, is_shown, notebook, each)
+            cause = cause or (CHANGED if test in run.better_as_fetched else None)
         if exercise.answer:
             exercise.passed_before = passed_here or (is_shown and not outcome.failed_unseen)
         if run.stray and not cause:
@@ -197,12 +200,12 @@ def _is_by_version(error: Error, run: NotebookRun) -> bool:
 
 
 def _left_out(test: AlignedCell, notebook: AlignedNotebook) -> str | None:
-    """A name that the test needs, and that was left out with a version of a locked cell."""
+    """A name that the test needs, and that code cut from a locked cell sets or may change."""
     for slot, cell in notebook.copies.items():
         if slot.role is Role.LOCKED and slot.is_code and cell.source != slot.released.source:
-            code = [item.code for item in notebook.cells if item.code]
-            unset = may_bind(cell.source).difference(*(names_in(each).bound for each in code))
-            if unset and (names := needed_by(test.code, code) & unset - vars(builtins).keys()):
+            code = [item.code for item in notebook.cells]
+            cut = left_out(slot, cell, code) - vars(builtins).keys()
+            if cut and (names := cut & needed_by(test.code, code)):
                 return f"needs {plain(min(names))[:80]}, from their version of {name_of(slot)}"
     return None
 

@@ -48,8 +48,10 @@ class NotebookRun:
     """Tests that did better at a second turn, and the cell that had to run first."""
     better_if_altered: dict[AlignedCell, list[Slot]] = field(default_factory=dict)
     """Tests that did better only with the student's versions of locked cells, and those cells."""
-    as_typed: "NotebookRun | None" = None
-    """The run of the student's cells as they stand, if one was needed."""
+    better_as_fetched: set[AlignedCell] = field(default_factory=set)
+    """Tests that did better only with an earlier release's locked cells."""
+    others: list["NotebookRun"] = field(default_factory=list)
+    """The further runs of the student's own code that were needed."""
 
     def __call__(self, notebook: AlignedNotebook) -> None:
         """Fill in `outcomes`. A repair is a guess, so it may not cost a point.
@@ -58,23 +60,26 @@ class NotebookRun:
         """
         self._run(notebook.master, notebook.cells)
         tests, tried = self.tests(), [[item.code for item in self.outcomes]]
-        for is_typed, cells in enumerate(notebook.other_ways):
+        for cells in notebook.other_ways:
             lost = {slot for slot, test in tests.items() if self._shortfall(test)}
             code = [item.code for item in cells if item.code]
-            if code not in tried and any(item.slot in lost for item in cells):
-                tried.append(code)
-                again = replace(self, outcomes={}, passed_after={})
-                again._run(notebook.master, cells)
-                self.as_typed = again if is_typed else None
-                for slot, twin in again.tests().items():
-                    if again._shortfall(twin) >= self._shortfall(tests[slot]):
-                        continue
-                    if is_typed and (
-                        edits := [c.typed_in for c in cells if c.alters and c.typed_in]
-                    ):
-                        self.better_if_altered[tests[slot]] = [*dict.fromkeys(edits)]
-                    else:
-                        self.outcomes[tests[slot]] = again.outcomes[twin]
+            if code in tried or not any(item.slot in lost for item in cells):
+                continue
+            tried.append(code)
+            again = replace(self, outcomes={}, passed_after={}, others=[])
+            again._run(notebook.master, cells)
+            edits = {c.typed_in: c.cell for c in cells if c.alters and c.typed_in and c.cell}
+            is_earlier = any(cell.is_as_released for cell in edits.values())
+            self.others += [] if is_earlier else [again]
+            for slot, twin in again.tests().items():
+                if again._shortfall(twin) >= self._shortfall(tests[slot]):
+                    continue
+                if is_earlier:
+                    self.better_as_fetched.add(tests[slot])
+                elif edits:
+                    self.better_if_altered[tests[slot]] = list(edits)
+                else:
+                    self.outcomes[tests[slot]] = again.outcomes[twin]
 
     def _run(self, master: Master, cells: list[AlignedCell]) -> None:
         self._needs = needs_of(master, self.own_modules, self.own_checks)

@@ -3,17 +3,17 @@
 import ast
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.doubts import Doubt, doubts_about
 from autograder.notebooks.identify import identify
-from autograder.notebooks.locked_edits import edit_of, own_version
+from autograder.notebooks.locked_edits import edit_of, is_version
 from autograder.notebooks.master import Master, Role, Slot
 from autograder.notebooks.matching import Matching
 from autograder.notebooks.moved_imports import migrate_imports
-from autograder.notebooks.names import lines_of, names_in, statements, without_magics
+from autograder.notebooks.names import lines_of, names_in, only_defines, statements, without_magics
 from autograder.notebooks.repair_code import repair_code
 
 PLACEHOLDER = re.compile(r".* = \(?((None|\.\.\.|0|0\.0|\[]|\{}|''|\w+\.nan)(, )?)+\)?")
@@ -36,7 +36,7 @@ class AlignedCell:
     alters: bool = False
     """Whether it is the student's code from a locked cell, and may change that cell's values."""
     is_only_shown: bool = False
-    """Whether it is the student's whole version of the locked cell above, which does not run."""
+    """Whether it is the student's whole version of the given cell above, which does not run."""
 
     @property
     def source(self) -> str:
@@ -56,7 +56,7 @@ class AlignedNotebook:
     passed_checks: frozenset[str]
     """The checks that the saved outputs show as passed."""
     other_ways: list[list[AlignedCell]]
-    """The cells without edits to locked ones, as typed, and with the student's whole versions."""
+    """The cells with less of their edits, as typed, and with the student's whole versions."""
     copies: dict[Slot, Cell]
     """The student's copy of each of the master's cells that they have."""
 
@@ -85,23 +85,41 @@ def align(master: Master, cells: list[Cell]) -> AlignedNotebook:
     _plan_retests(master, placed)
     repairs = _repairs(matching, placed) + repairs
     answers = _answers(master, placed)
-    own = {s: whole for s, cell in matching.found.items() if (whole := own_version(s, cell))}
-    ways = [[c for c in placed if not _is_variant(c, matching)], _as_typed(matching, cells, placed)]
-    ways += [_with_versions(own, way) for way in (placed, ways[1]) if own]
+    versions = {s: cell for s, cell in matching.found.items() if is_version(s, cell)}
+    ways = _other_ways(placed, _as_typed(matching, cells, placed), versions)
     doubts = doubts_about(matching)
     for index, item in reversed(list(enumerate(placed, start=1))):
-        if item.slot and (whole := own.get(item.slot)):
+        if item.slot and (whole := versions.get(item.slot)) and not whole.is_as_released:
             placed.insert(index, AlignedCell(None, whole, typed_in=item.slot, is_only_shown=True))
     return AlignedNotebook(master, placed, answers, repairs, doubts, passed, ways, matching.found)
 
 
-def _is_variant(item: AlignedCell, matching: Matching) -> bool:
-    """Whether code adds no function to its locked cell, and is more than an addition to a test."""
-    if not (slot := item.typed_in) or slot.role is Role.ANSWER:
-        return False
-    is_intact = slot.released.source in matching.found[slot].source and not item.alters
-    adds_function = names_in(item.code).functions - names_in(slot.source).functions
-    return not (adds_function or (slot.role is Role.TEST and is_intact))
+def _other_ways(
+    placed: list[AlignedCell], typed: list[AlignedCell], versions: dict[Slot, Cell]
+) -> list[list[AlignedCell]]:
+    fetched = {slot: cell for slot, cell in versions.items() if slot.role is Role.LOCKED}
+    own = {slot: cell for slot, cell in fetched.items() if not cell.is_as_released}
+    ways = [_without_steps(placed, Role.TEST), _without_steps(placed, Role.TEST, Role.LOCKED)]
+    pairs = (own, placed), (own, typed), (fetched, placed)
+    return [*ways, typed, *(_with_versions(whole, cells) for whole, cells in pairs if whole)]
+
+
+def _without_steps(cells: list[AlignedCell], *roles: Role) -> list[AlignedCell]:
+    """The cells, with only the imports and functions of what was typed into these kinds."""
+    return [
+        replace(item, code=_definitions(item.code), alters=False)
+        if item.typed_in and item.typed_in.role in roles
+        else item
+        for item in cells
+    ]
+
+
+def _definitions(code: str) -> str:
+    if names_in(code).is_python and only_defines(code):
+        return code
+    source = without_magics(code)
+    parts = (lines_of(source, statement) for statement in statements(source))
+    return "\n".join(part for part in parts if only_defines(part) or names_in(part).functions)
 
 
 def _as_typed(

@@ -11,10 +11,19 @@ from dataclasses import dataclass
 
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.master import Role, Slot
-from autograder.notebooks.names import lines_of, names_in, only_defines, statements, without_magics
+from autograder.notebooks.names import (
+    lines_of,
+    may_bind,
+    names_in,
+    needed_by,
+    only_defines,
+    statements,
+    values_in,
+    without_magics,
+)
 
 IMPORT, SUBJECT = re.compile(r"(import|from) "), re.compile(r"^\w+(?=[.[(])")
-CELL_MAGIC = re.compile(r"\A\s*%%.*")
+CELL_MAGIC, COMMENT = re.compile(r"\A\s*%%.*"), re.compile(r"#.*\S")
 ByCode = dict[str, list[ast.stmt]]
 """A cell's top-level statements, under a text that is equal for equal code."""
 
@@ -29,12 +38,28 @@ class LockedEdit:
     """For a test: the code below it changes one of its values."""
 
 
-def own_version(slot: Slot, cell: Cell | None) -> Cell | None:
-    """A given cell of code whole, if the student has edited it. An earlier release's is no edit."""
-    if not (cell and cell.text and cell.kind == "code" and slot.is_code):
-        return None
-    is_edited = not (cell.reads_as(slot.released) or cell.is_as_released)
-    return Cell("code", cell.source) if is_edited and slot.role is Role.LOCKED else None
+def is_version(slot: Slot, cell: Cell) -> bool:
+    """Whether a copy of locked code is edited or an earlier release's, or a test has comments."""
+    if not (cell.text and cell.kind == "code" and slot.is_code) or cell.reads_as(slot.released):
+        return False
+    if cell.is_as_released:
+        is_other = cell.structure != slot.released.structure
+        return slot.role is Role.LOCKED and is_other and not slot.is_picture
+    comments = set(COMMENT.findall(cell.source)) - set(COMMENT.findall(slot.released.source))
+    return slot.role is Role.LOCKED or (slot.role is Role.TEST and bool(comments))
+
+
+def left_out(slot: Slot, cell: Cell, running: list[str]) -> set[str]:
+    """The names, other than the given cell's own, that code cut from a copy sets or may change."""
+    if not names_in(cell.source).is_python:
+        return set(may_bind(cell.source)).difference(*(names_in(code).bound for code in running))
+    edit, typed = edit_of(slot, cell), _statements(cell.source)
+    for part in (slot.released.source, edit.above, edit.below):
+        for code, run in _statements(part).items():
+            typed[code] = typed.get(code, [])[len(run) :]
+    cut = "\n".join(code for code in typed if typed[code])
+    changed = needed_by(cut, [cell.source]) & values_in([cell.source])
+    return (changed | names_in(cut).bound) - names_in(slot.released.source).bound
 
 
 def edit_of(slot: Slot, cell: Cell | None) -> LockedEdit:
@@ -70,7 +95,10 @@ def _additions(source: str, released: str) -> LockedEdit:
             versions |= set() if is_constant or only_defines(code) else {code}
     cut = [statement for code in typed if code in versions for statement in typed[code]]
     above, below = _around(source, cut, released)
-    return LockedEdit(above, below) if cut else LockedEdit(below=above)
+    above, below = (above, below) if cut else ("", above)
+    # An import that their copy lacks may be a correction of one that it has, so it comes last.
+    missing = [code for code in given if code not in typed and code not in steps]
+    return LockedEdit(above, below and "\n".join([below, *missing]))
 
 
 def _overwriting(typed: ByCode, given: ByCode) -> set[str]:
