@@ -49,7 +49,10 @@ def copied_values(gradebook: Gradebook) -> dict[str, Any]:
 
 
 def present_values(gradebook: Gradebook) -> dict[str, Any]:
-    """The gradebook's students, due dates and extensions, by names such as "due/hw1"."""
+    """The gradebook's students, due dates and extensions, by names such as "due/hw1".
+
+    "row/hw1" is the id of the row that holds such a date or extension.
+    """
     found: dict[str, Any] = {}
     for row in gradebook.rows("SELECT * FROM student"):
         columns = ("first_name", "last_name", "email", "lms_user_id")
@@ -60,10 +63,11 @@ def present_values(gradebook: Gradebook) -> dict[str, Any]:
         if row["duedate"]:
             found[f"due/{row['name']}"] = time_text(read_time(row["duedate"]))
     for row in gradebook.rows(
-        "SELECT name, student_id, extension FROM submitted_assignment s"
+        "SELECT s.id, name, student_id, extension FROM submitted_assignment s"
         " JOIN assignment a ON a.id = s.assignment_id WHERE extension IS NOT NULL"
     ):
-        found[f"extension/{row['name']}/{row['student_id']}"] = span_seconds(row["extension"])
+        name = f"{row['name']}/{row['student_id']}"
+        found |= {f"row/{name}": row["id"], f"extension/{name}": span_seconds(row["extension"])}
     return found
 
 
@@ -85,12 +89,12 @@ def take_in_values(
     record: Record, gradebook: Gradebook, copied: dict[str, Any], term: Term
 ) -> None:
     """Take in the students, due dates and extensions that differ from those `copied`."""
-    changed = list(_changed_values(gradebook, copied))
-    removed = {name for (kind, name), before, _ in changed if kind == "row" and before}
-    for (kind, name), before, value in changed:
+    query = "SELECT id FROM assignment UNION SELECT id FROM submitted_assignment"
+    rows = {None, *(row["id"] for row in gradebook.rows(query))}
+    for (kind, name), before, value in _changed_values(gradebook, copied):
         if kind == "student":
             _take_in_student(record, name, before or [""] * 4, value)
-        elif kind == "row" or (value is None and name.partition("/")[0] in removed):
+        elif kind == "row" or (value is None and copied.get(f"row/{name}") not in rows):
             continue  # Its work outlasts its removal from nbgrader, and so must its deadlines.
         elif kind == "due":
             is_migrated = not copied and len(record.attempts)  # It keeps its grades.

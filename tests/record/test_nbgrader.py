@@ -235,3 +235,21 @@ def test_what_is_typed_beside_a_held_score_leaves_the_old_answer_s_mark(strict):
     strict.mark("ana", WRITTEN, 0)
     said = strict.run("term", "explain", "ana", A)
     assert "17 of 18" in said and "Count them." in said
+
+
+@pytest.mark.parametrize("removed", ["submission", "student", "extension"])
+def test_an_extension_outlasts_the_row_that_holds_it(strict, removed):
+    strict.collect({sent("ana", "07-09-00"): GOOD})
+    strict.run("grade")
+    strict.mark("ana", WRITTEN, 3)
+    late = strict.scores()
+    with strict.gradebook() as gradebook:
+        gradebook.grant_extension(A, "ana", days=3)
+    assert strict.scores() == {"ana": "18"} != late
+    with strict.gradebook() as gradebook:
+        if removed == "extension":
+            gradebook.grant_extension(A, "ana")
+        else:
+            getattr(gradebook, f"remove_{removed}")(*[A] * (removed == "submission"), "ana")
+        gradebook.update_or_create_student("ana")
+    assert strict.scores() == (late if removed == "extension" else {"ana": "18"})
