@@ -74,7 +74,7 @@ def grade_files(
         run = NotebookRun(launcher, folder, limits, assignment.own_modules, assignment.own_checks)
         run.has_secrets = assignment.has_secrets
         run.stray = next(_strays(assignment, given, others), None)
-        notebook = _grade_notebook(master, choice, run, others, previous, files_digest)
+        notebook = _grade_notebook(master, choices, run, others, previous, files_digest)
         notes = [f"Needs review: {notebook.review}"] * bool(notebook.review) + notebook.repairs
         cells = (choice.notebook or align(master, [])).cells
         graded.copies[f"{master.name}.ipynb"] = render(master, cells, run.outcomes, notes)
@@ -128,12 +128,13 @@ def handed_in(folder: Path, ignore: Iterable[str]) -> dict[str, Path]:
 
 def _grade_notebook(
     master: Master,
-    choice: ChosenFile,
+    choices: dict[Master, ChosenFile],
     run: NotebookRun,
     other_files: dict[str, Path],
     previous: Result | None,
     submission_digest: str,
 ) -> NotebookResult:
+    choice = choices[master]
     review, notebook = choice.review, choice.notebook
     if notebook:
         try:
@@ -157,7 +158,8 @@ def _grade_notebook(
         for exercise in result.exercises:
             exercise.review = review
     else:
-        refer_written_answers(result, notebook, other_files)
+        notebooks = (each.notebook for each in choices.values() if each.notebook)
+        refer_written_answers(result, notebook, notebooks, other_files)
     passes = previous.passes(master.name) if previous else {}
     for exercise in (exercise for exercise in result.exercises if not exercise.answer):
         exercise.passed_answer = passes.get(exercise.cell, "")

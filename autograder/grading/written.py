@@ -21,18 +21,25 @@ QUOTED = re.compile(r"#.*|\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)'''|\".*?\"|'.*?'")
 
 
 def refer_written_answers(
-    result: NotebookResult, notebook: AlignedNotebook | None, files: dict[str, Path]
+    result: NotebookResult,
+    notebook: AlignedNotebook | None,
+    notebooks: Iterable[AlignedNotebook],
+    files: dict[str, Path],
 ) -> None:
-    """Put all that a written answer may point to in its digest, so that a mark is for that.
+    """Put all that a written or blank answer may point to in its digest, so a mark is for that.
 
-    `files` are the student's own, other than the notebooks that were graded.
+    `notebooks` are all that were graded, and `files` are the student's others.
     """
-    # An LMS renames a file that is uploaded again, so only what is in it counts.
-    paths = files.values() if any(exercise.manual for exercise in result.exercises) else ()
-    more = "".join(sorted({content_digest({path.suffix: path}) for path in paths}))
+    written = {each.answer_cell for each in result.exercises if each.manual}
+    empty = {each.answer_cell for each in result.exercises if not (each.attempted or each.answer)}
+    more = ""
+    if written or empty:  # An LMS renames a file that is uploaded again, so only content counts.
+        more = "".join(sorted({content_digest({path.suffix: path}) for path in files.values()}))
+        more += "".join(digest for each in notebooks for digest in _added(each))
     if notebook:
-        more += "".join(_added(notebook))
         _add_code_behind(result, notebook, files)
+    for name in filter(None, empty - written if more else ()):
+        result.answers[name] = answer_digest(f"{result.answers[name]}{more}")
     blank = []
     for exercise in (exercise for exercise in result.exercises if exercise.manual):
         beside = _added_beside(notebook, exercise) if notebook else []

@@ -93,8 +93,9 @@ class Desk:
             if mark and _is_comment_on_a_pass(each.graded, marking):
                 self.record.marks.put(replace(mark, comment=marking.comment))
                 continue
-            attempt = each.work.attempt
-            give_mark(self.record, attempt, each.key, each.digest, most, marking, marker, extra)
+            typed = each.stored.comment if each.stored and not mark else ""  # While it was held.
+            attempt, own = each.work.attempt, replace(marking, comment=marking.comment or typed)
+            give_mark(self.record, attempt, each.key, each.digest, most, own, marker, extra)
 
     def claimed(self, other_than: str = "") -> dict[str, str]:
         """The marker of each pile that is held. Claims are in the record, for every server."""

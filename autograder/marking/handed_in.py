@@ -52,9 +52,9 @@ class HandedIn:
         found = self.record.files_of(self.attempt)
         return {name: path for name, path in found.items() if name not in (SECRET, TIMESTAMP)}
 
-    def extras(self, notebook: str) -> list[Excerpt]:
+    def extras(self) -> list[Excerpt]:
         """Their own Markdown cells, and files that were not graded. "See below" may mean these."""
-        notes = filter(self._is_note, self._cells(notebook))
+        notes = filter(self._is_note, self._all_cells())
         return [_markdown(cell, "A cell of their own") for cell in notes] + self._ungraded_pieces()
 
     def outputs(self, exercise: ExerciseResult) -> list[Excerpt]:
@@ -65,7 +65,7 @@ class HandedIn:
     def extras_digest(self, exercise: ExerciseResult) -> str:
         """A digest of an answer's pictures, `outputs` and `extras`, and of any added code."""
         digest = hashlib.sha256()
-        for cell in self._cells(exercise.notebook):
+        for cell in self._all_cells():
             if self._is_note(cell):
                 digest.update(ascii(cell["source"]).encode())
             elif not is_answer(cell, exercise):
@@ -87,6 +87,9 @@ class HandedIn:
 
     def _cells(self, notebook: str) -> list[dict[str, Any]]:
         return graded_cells(self.record.graded_copy(self.attempt), notebook)
+
+    def _all_cells(self) -> Iterator[dict[str, Any]]:
+        return (cell for notebook in self.result.notebooks for cell in self._cells(notebook.name))
 
     def _ran(self) -> Iterator[NotebookResult]:
         for notebook in self.result.notebooks:

@@ -76,7 +76,7 @@ def _beside(answer: Answer) -> list[Excerpt]:
     """What else a marker needs: outputs, notes, files, and for a blank, comments in the code."""
     if not answer.exercise.manual:
         return []
-    extras = answer.work.outputs(answer.exercise) + answer.work.extras(answer.exercise.notebook)
+    extras = answer.work.outputs(answer.exercise) + answer.work.extras()
     have = {piece.text.strip() for piece in extras}
     others = (found for found in answer.elsewhere if found.text.strip() not in have)
     return extras + [Excerpt("plain", found.text, place=f"In {found.place}") for found in others]

@@ -7,6 +7,7 @@ it, so a cell's labels are believed only as far as its content allows.
 import ast
 import re
 from difflib import SequenceMatcher
+from urllib.parse import unquote
 
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.master import Master, Role, Slot
@@ -166,7 +167,9 @@ def _settle(matching: Matching, slot: Slot, cell: Cell) -> None:
         if copy is not cell and idle:
             matching.cells.remove(copy)
     if slot.role is Role.LOCKED and not slot.is_code and not cell.is_as_released:
-        added = Cell(cell.kind, _new_text(slot.released.source.strip(), cell.source).strip())
+        text = _new_text(slot.released.source.strip(), cell.source).strip()
+        pasted = {name: data for name, data in cell.attachments.items() if name in unquote(text)}
+        added = Cell(cell.kind, text, attachments=pasted)
         if added.text and cell.text != slot.released.text:
             matching.cells.insert(matching.cells.index(cell) + 1, added)
 

@@ -144,6 +144,73 @@ def test_an_edited_step_in_a_test_costs_nothing(grade):
     assert grade(source, answering(source, "x = 1").set("x_check", test(2))).exercises[0].points
 
 
+def fetched(source):
+    return Paper(ComputeChecksums().preprocess(released(source), {})[0])
+
+
+COUNTER = "class M:\n    n = 0\n    def step(self):\n        self.n += one\nx = M()"
+ONE_STEP = "x.step()\nassert x.n == 1"
+EACH_STEP = "for i in (1, 2):\n    x.step()\n    assert x.n == i"
+PRINTED = "print(x.step())\nassert x.n == 1"
+
+
+@pytest.mark.parametrize(
+    ("test", "typed", "added"),
+    [
+        (EACH_STEP, f"{EACH_STEP}\n    print(i)", "one = 1"),
+        (ONE_STEP, f"loss = {ONE_STEP}", "one = len(xs)"),
+        (ONE_STEP, f"def show(v):\n    print(v)\n{PRINTED}", "one = 1"),
+        (ONE_STEP, f"from errno import EPERM as one\n{PRINTED}", ""),
+    ],
+)
+def test_an_edited_test_runs_once_with_the_student_s_other_additions(grade, test, typed, added):
+    source = exercise(test, labelled("setup", "xs = [0]", locked=True))
+    paper = fetched(source).set("x", COUNTER).set("x_check", typed)
+    assert grade(source, paper.wrap("setup", after=f"\n{added}")).exercises[0].points == 1
+
+
+FILLED = "data = []\nfor v in (1, 3):\n    data.append(v)"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "added", "answer", "points"),
+    [
+        (FILLED, "xs = [1, 3]", "", "sum(data) / 2", REVIEW),
+        (FILLED, "xs = [1, 3]", "", "3", 0),
+        ("n = 1\ndata = [n]", "xs = [1]", "", "data = data * 2; x = len(data)", REVIEW),
+        ("n = 2", "n = 3", "", "n", REVIEW),
+        ("n = 4", "n = 3", "", "n", 0),
+        ("n = 1", "n = 1", f"\nn = 5\n{FILLED}", "n * sum(data) / 2", 1),
+        ("n = 1", "n = 1", f"0\n{FILLED}", "n * sum(data) / 2", REVIEW),
+        ("from math import e", "from errno import ENOENT as e", "\ndef f(): ...", "e", 1),
+        ("def e(): ...", "from errno import ENOENT as e", "", "e", 1),
+    ],
+)
+def test_a_copy_of_a_locked_cell_from_any_release(grade, old, new, added, answer, points):
+    def source(given):
+        heading = labelled("task", "## Two", new_markdown_cell, locked=True)
+        return exercise("assert x == 2", labelled("setup", given, locked=True), heading)
+
+    paper = fetched(source(old)).set("x", f"x = {answer}").wrap("setup", after=added)
+    assert grade(source(new), paper).exercises[0].points == points
+
+
+@pytest.mark.parametrize("step", ["t = t.fillna(method='ffill')", "t.a.fillna(1, inplace=True)"])
+def test_code_for_another_pandas_in_a_locked_cell_is_no_zero(grade, step):
+    load = "import pandas as pd\nt = pd.DataFrame({'a': [1, None]})"
+    source = exercise("assert x == 2", labelled("load", load, locked=True))
+    paper = fetched(source).set("x", "x = sum(t.a)").wrap("load", after=f"\n{step}")
+    assert grade(source, paper).exercises[0].points is REVIEW
+
+
+def test_a_lack_counts_in_any_run_of_the_student_s_code(grade):
+    cells = labelled("load", "n = 2", locked=True), labelled("look", "print(n)", locked=True)
+    source = exercise("assert x == 1", *cells)
+    source.cells[:0] = [source.cells.pop(0), labelled("t", "assert n == 1", points=1, locked=True)]
+    paper = fetched(source).set("load", "n = int(open('/content/n').read())").set("x", "x = n")
+    assert [e.points for e in grade(source, paper.delete("look")).exercises] == [REVIEW] * 2
+
+
 SEEDED = "import random\nrandom.seed(0)\nn = random.random()"
 COUNTS = "seen = []\nfor i in range(2):\n    seen.append(i)"
 STEPS = "xs = [1]\nxs.append(2)\nxs.reverse()"
@@ -283,8 +350,15 @@ def pasting(data):
     return lambda text: new_markdown_cell(text, attachments={"a.png": {"image/png": data}})
 
 
+def pasted_into(paper, cell, data):
+    paper[cell].attachments = {"a.png": {"image/png": data}}
+    return paper.wrap(cell, after="\n![](attachment:a.png)")
+
+
 SHOWN = {
     "a picture": (lambda p, v: p.add("![](attachment:a.png)", "why", pasting(v)), True),
+    "a picture in the question": (lambda p, v: pasted_into(p, "ask", v), True),
+    "a comment in a test": (lambda p, v: p.wrap("x_check", after=f"\n# It is {v}."), True),
     "a long note": (lambda p, v: p.add("A" * 6000 + v, "why", new_markdown_cell), True),
     "a note at the end": (lambda p, v: p.add(v, new=new_markdown_cell), True),
     "code below it": (lambda p, v: p.add(f"print('{v}')", "why"), True),
@@ -306,7 +380,8 @@ SHOWN = {
 @pytest.mark.parametrize("case", SHOWN)
 def test_a_mark_is_for_all_that_the_marker_is_shown(grade, case):
     edit, is_new = SHOWN[case]
-    source = exercise("assert x", labelled("why", "Model.", new_markdown_cell, 2, solution=True))
+    why = labelled("why", "Model.", new_markdown_cell, 2, solution=True)
+    source = exercise("assert x", labelled("ask", "Why?", new_markdown_cell, locked=True), why)
     papers = (edit(answering(source, "x = 1").set("why", "See mine."), v) for v in ("red", "tan"))
     first, second = (grade(source, paper).notebooks[0].answers["why"] for paper in papers)
     assert (first != second) == is_new
@@ -344,3 +419,23 @@ def test_a_mark_on_a_test_is_for_the_file_that_it_reads(grade, name):
         paper = answering(source := exercise("assert x"), "x = open('n.txt').read()")
     first, second = (grade(source, {"hw.ipynb": paper, name: text}) for text in "12")
     assert first.notebooks[0].answers != second.notebooks[0].answers
+
+
+def test_comments_in_a_test_are_shown_with_a_blank(grade):
+    source = exercise("assert x", labelled("why", "Model.", new_markdown_cell, 2, solution=True))
+    paper = fetched(source).wrap("x_check", after="\n# The rate is too high.")
+    [place] = grade(source, paper).exercises[0].elsewhere
+    assert place.text == "# The rate is too high."
+
+
+@pytest.mark.parametrize("where", ["file", "cell"])
+def test_a_mark_on_blank_code_is_for_the_notes_beside_it(grade, where):
+    source = exercise("assert x == 3")
+    source.cells[0].source = "### BEGIN SOLUTION\nx = 3\n### END SOLUTION"
+
+    def digest(note):
+        files = {"hw.ipynb": fetched(source), "working.txt": note}
+        work = files if where == "file" else fetched(source).add(note, "x", new_markdown_cell)
+        return grade(source, work).notebooks[0].answers["x"]
+
+    assert digest("About 4.") == digest("About 4.") != digest("It is 3.")
