@@ -277,7 +277,11 @@ class Record:
         )
 
     def rename_assignment(self, old: str, new: str) -> None:
-        """Carry every fact about an assignment over to its new name, which keeps what it has."""
+        """Carry every fact about an assignment over to its new name, which keeps what it has.
+
+        If that has work already, it may be another assignment, so term.toml is left to its writer.
+        """
+        is_another = self.attempts.under(new) and chapter_of(new) != chapter_of(old)
         own = {field: value for field, value in vars(self.schedule(new)).items() if value}
         schedule = replace(self.schedule(old), **own)
 
@@ -301,7 +305,7 @@ class Record:
         self.schedules.put(schedule)
         for allowance in self.allowances.under(chapter_of(old)):
             self.allowances.put(replace(allowance, assignment=new))
-        for name in (chapter_of(old), old):
+        for name in () if is_another else (chapter_of(old), old):
             rename_in_settings(self.course.root, name, chapter_of(new))
 
     def attempts_at(self, assignment: str, owner: str | None = None) -> list[Attempt]:

@@ -33,22 +33,40 @@ def test_a_rename_does_not_revive_a_deleted_attempt(strict, what):
     assert list(strict.scores().values()) == ["18"]
 
 
-@pytest.mark.parametrize("kept", ["due date", "extension"])
-def test_work_moved_from_a_withdrawn_assignment_leaves_the_others_settings(strict, kept):
-    """A is withdrawn for a corrected B. One student had handed A in."""
+def test_work_moved_from_a_withdrawn_assignment_leaves_the_others_due_date(strict):
     strict.add_assignment(B)
     strict.hand_in({sent("ana", "05-09-00"): 9})
-    if kept == "due date":
-        strict.run("term", "due", B, "2026-10-08", "17:00")
-    else:
-        strict.run("term", "due", B, "2026-10-05", "17:00")
-        strict.run("term", "extend", A, "ana", "1 day")
-        strict.run("term", "extend", B, "ben", "3 days")
+    strict.run("term", "due", B, "2026-10-08", "17:00")
     strict.hand_in({sent("ben", "08-09-00"): 18}, B)
-    assert strict.exported(B)["ben"]["score"] == "18"
     shutil.rmtree(f"source/{A}")
-    strict.run("export", "--totals", fails=True)
     Path("submitted/ana", A).rename(Path("submitted/ana", B))
+    strict.grade_by_number()
+    assert strict.scores() == {"ana": "9", "ben": "18"}
+
+
+@pytest.mark.parametrize("setting", [("weights", f"{A}=0"), ("excuse", A, "ben")])
+def test_a_withdrawn_assignments_settings_do_not_pass_to_one_with_work(strict, setting):
+    strict.add_assignment(B)
+    strict.hand_in({"ana.ipynb": 9})
+    strict.hand_in({"ben.ipynb": 18}, B)
+    strict.run("term", *setting)
+    shutil.rmtree(f"source/{A}")
+    Path("submitted/ana", A).rename(Path("submitted/ana", B))
+    said = strict.run("export", "--totals", fails=True)
+    assert "term.toml" in said and A in said
+    Path("term.toml").unlink()
+    strict.grade_by_number()
+    assert strict.totals() == {"ana": "50", "ben": "100"}
+
+
+def test_a_new_name_keeps_the_extensions_that_it_has_already(strict):
+    strict.add_assignment(B)
+    strict.hand_in({sent("ana", "06-09-00"): 9, sent("ben", "08-09-00"): 18})
+    strict.run("term", "extend", A, "ana", "1 day")
+    strict.run("term", "extend", B, "ben", "3 days")
+    shutil.rmtree(f"source/{A}")
+    for folder in Path("submitted").glob(f"*/{A}"):
+        folder.rename(folder.with_name(B))
     strict.grade_by_number()
     assert strict.scores() == {"ana": "9", "ben": "18"}
 
