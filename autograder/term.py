@@ -116,6 +116,18 @@ def rename_in_settings(root: Path, old: str, new: str) -> None:
                 names.append(new)
 
 
+def rename_grantee(root: Path, old: str, new: str) -> None:
+    """Carry the extensions and excusals under one name of a student over to another."""
+    if not any(old in granted for granted in load_term(root).extensions.values()):
+        return
+    with editing(root) as document:
+        for granted in (each for each in document["extensions"].values() if old in each):
+            values = granted.unwrap()
+            both = listed(values.get(new, [])) + listed(values[old])
+            del granted[old]
+            granted[new] = both if both[1:] else both[0]
+
+
 def listed(value: Any) -> list[Any]:
     """What the file grants one student: one thing, or an extension and an excusal."""
     return value if isinstance(value, list) else [value]

@@ -26,6 +26,7 @@ from autograder.reports import explanation
 from autograder.rules.facts import SITTING, UNASSIGNED, Attempt, Student
 from autograder.rules.lateness import LatePolicy, in_order
 from autograder.rules.marks import AS_CORRECTED, AS_HANDED_OUT, EVERYONE, Question, Ruling
+from autograder.rules.names import id_key
 from autograder.table import number
 from autograder.term import EXAMS, HOMEWORK, editing, is_excusal, listed, load_term, read_duration
 
@@ -190,6 +191,8 @@ def grant(record: Record, assignment: str, typed: str, until: str) -> Outcome:
     (name,), found = record.course.assignments([assignment]), record.find(typed)
     key = one_student(record, typed).folder if found else typed  # A namesake may join later.
     chapter, id_, longer = chapter_of(name), found[0].id if found else "", read_duration(until)
+    if id_ in record.linked() and record.aliases.under(("key", id_key(typed))):
+        key = typed  # If the link is corrected, the folder goes with the work.
     new: list[Any] = []
     if longer != timedelta() and not _is_none(until):
         zone, is_span = load_term(record.course.root).zone, longer or is_excusal(until)

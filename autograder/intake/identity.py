@@ -1,7 +1,7 @@
 """What a download, a gradebook's row or the record says of who someone is."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import NamedTuple
@@ -61,19 +61,21 @@ def key_for(identifier: str) -> Key:
 
 def of_senders(uploads: Sequence[Upload], assignment: str) -> list[Identity]:
     """The identity of each upload's sender."""
-    found = [_of_sender(upload, assignment) for upload in uploads]
-    names = {upload.name for upload in uploads}
-    is_blind = names == {"Participant"} or (len(names) == 1 < len(found) and " " not in min(names))
-    for upload, identity in zip(uploads, found):
-        if upload.lms == MOODLE and is_blind:
-            identity.name, identity.first_name, identity.last_name = "", "", ""
-            identity.stand_in = True
-    return _without_shared_ids(found)
+    blind = blind_name(uploads)
+    return _without_shared_ids([_of_sender(upload, assignment, blind) for upload in uploads])
 
 
-def sender_of(attempt: Attempt) -> Identity:
-    """Who sent an attempt, as its download had them."""
-    return _of_sender(Upload(attempt.lms, attempt.user, attempt.name, ""), attempt.assignment)
+def blind_name(work: Iterable[Upload | Attempt]) -> str:
+    """The word that Moodle would have in place of each name, were this work marked blind."""
+    senders = {each.user: each.name for each in work if each.lms == MOODLE}
+    names = set(senders.values())
+    return min(names) if len(names) == 1 < len(senders) and " " not in min(names) else "Participant"
+
+
+def sender_of(attempt: Attempt, blind: str = "") -> Identity:
+    """Who sent an attempt, as its download had them. `blind` is the assignment's `blind_name`."""
+    upload = Upload(attempt.lms, attempt.user, attempt.name, "")
+    return _of_sender(upload, attempt.assignment, blind)
 
 
 def of_rows(people: Sequence[Person], assignment: str = "", listed: bool = True) -> list[Identity]:
@@ -98,12 +100,14 @@ def _without_shared_ids(found: list[Identity]) -> list[Identity]:
     return found
 
 
-def _of_sender(upload: Upload, assignment: str) -> Identity:
+def _of_sender(upload: Upload, assignment: str, blind: str) -> Identity:
     lms, user, name = upload.lms, upload.user, upload.name
     folder = folder_name(f"{name[:40]}-{user}" if lms in NUMBERED else user)
     is_anonymous = lms == CANVAS and user.startswith("anon_")
     if is_anonymous:
         keys = [Key(ANONYMOUS, user, assignment)]
+    elif lms == MOODLE and name == blind:
+        keys, name, is_anonymous = [Key(lms, user, assignment)], "", True
     elif lms in NUMBERED:
         keys = [Key(lms, user, assignment if lms == MOODLE else "")]
     elif lms == BLACKBOARD:

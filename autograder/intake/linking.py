@@ -8,7 +8,7 @@ from autograder.intake.identity import HAND_IN, PARTICIPANT
 from autograder.intake.names import names_of
 from autograder.intake.people import give_attempt, identity_of, settle
 from autograder.intake.senders import SENT, aliases_of
-from autograder.intake.uploads import BLACKBOARD, CANVAS, HUB, NUMBERED
+from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, CANVAS, HUB, NUMBERED
 from autograder.intake.worksheets import find_groups, find_times, team_key
 from autograder.record.record import Link, Record
 from autograder.rules.facts import (
@@ -23,6 +23,7 @@ from autograder.rules.facts import (
     Alias,
     Student,
 )
+from autograder.rules.names import id_key
 from autograder.term import load_term
 
 FROM_A_ROW = (*NUMBERED, BLACKBOARD, UNASSIGNED)
@@ -63,8 +64,9 @@ def link(record: Record, student: Student, login: str, typed: str) -> None:
             "the other's work, move it into the right folder of submitted/."
         )
     with record.writing(), record.linking(student.id, is_typed=True):
-        kept, aliases = student, record.aliases.under(student.id)
-        aliases += record.aliases.under(other.id) if other and not other.listed else []
+        # The answer is about whoever is on no list, and not about what a name gave the other.
+        kept, strays = student, [each for each in (student, other) if each and not each.listed]
+        aliases = [a for each in strays or [student] for a in record.aliases.under(each.id)]
         for alias in (each for each in aliases if each.system in SENT):
             record.aliases.put(replace(alias, by=INSTRUCTOR))  # No namesake puts it in doubt.
         if other:
@@ -116,6 +118,7 @@ def part(record: Record, student: str, link: Link) -> None:
             give_attempt(record, attempt, found[0])
     for mark in record.marks.under(("student", student)):
         if (marked := record.attempts.get(mark.attempt)) and marked.owner not in before:
+            record.marks.remove(mark)
             record.marks.put(replace(mark, student=marked.owner))
 
 
@@ -123,6 +126,12 @@ def _meant(record: Record, student: Student, login: str) -> Student | None:
     """The other student who has this login, if there is one."""
     found = record.find(login)
     others = [other for other in found if other.id != student.id]
+    for alias in record.aliases.under((LOGIN, id_key(login))) if others else ():
+        if alias.student not in {student.id, *(each.id for each in others)} and not alias.by:
+            raise Refusal(
+                f"{login} is a name of {others[0].label}'s folder, but the login of "
+                f"{record.students[alias.student].label}; give another of their ids."
+            )
     if others[1:]:
         folders = " or ".join(other.folder for other in others)
         raise Refusal(f"{login} could be {folders}; give their login or folder.")
@@ -135,10 +144,15 @@ def _meant(record: Record, student: Student, login: str) -> Student | None:
 
 
 def _are_two(record: Record, one: Student, other: Student) -> bool:
-    """Whether each has an id that no one has two of, or a row in one file."""
+    """Whether each has an id that no one has two of, work in one download or a row in one file."""
     ours, theirs = (identity_of(record, each) for each in (one, other))
     systems = [{(key.system, key.assignment) for key in each.keys} for each in (ours, theirs)]
-    if any(system in (PARTICIPANT, CANVAS) for system, _ in systems[0] & systems[1]):
+    if any(system in (PARTICIPANT, CANVAS, BRIGHTSPACE) for system, _ in systems[0] & systems[1]):
+        return True
+    work = [record.attempts.under(("owner", each.id)) for each in (one, other)]
+    downloads = [{(attempt.assignment, attempt.lms) for attempt in each} for each in work]
+    is_asked = one.id in other.could_be or other.id in one.could_be  # A username may have changed.
+    if downloads[0] & downloads[1] and not is_asked:
         return True
     events = () if LEFT in (one.role, other.role) else record.events  # An old account may stay.
     return any(

@@ -9,8 +9,17 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from autograder.intake.identity import ANONYMOUS, EMAIL, ENTRY, NUMBER, PAPER, PARTICIPANT, Identity
-from autograder.intake.uploads import BRIGHTSPACE, CANVAS, HUB, MOODLE, NUMBERED
+from autograder.intake.identity import (
+    ANONYMOUS,
+    BRIGHTSPACE_ROW,
+    EMAIL,
+    ENTRY,
+    NUMBER,
+    PAPER,
+    PARTICIPANT,
+    Identity,
+)
+from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, CANVAS, HUB, MOODLE, NUMBERED
 from autograder.rules.facts import FOLDER, GROUP, LOGIN
 from autograder.rules.names import id_key, words_in
 
@@ -78,14 +87,18 @@ def _mailboxes(person: Identity) -> set[str]:
 
 
 def _names(person: Identity) -> set[str]:
-    login, _, rest = person.name.partition(" ")
-    found = spellings(person.name) | {f"{id_key(login)} {each}" for each in spellings(rest)}
+    found = {*spellings(person.name)}
     for key in person.keys:
-        if key.system == LOGIN:
-            found |= {f"{key.value} {each}" for each in spellings(person.name)}
-        elif key.system in (ENTRY, FOLDER) and not person.name and _looks_like_a_name(key.value):
+        if key.system in (ENTRY, FOLDER) and not person.name and _looks_like_a_name(key.value):
             found |= spellings(key.value)
     return found
+
+
+def _logins_before_names(person: Identity) -> set[tuple[str, str]]:
+    """What "wchen Wei Chen" shares with the Wei Chen whose login that is."""
+    first, _, rest = person.name.partition(" ")
+    pairs = [(key.value, person.name) for key in person.keys if key.system == LOGIN]
+    return {(login, s) for login, name in [*pairs, (id_key(first), rest)] for s in spellings(name)}
 
 
 def _looks_like_a_name(text: str) -> bool:
@@ -101,6 +114,7 @@ EVIDENCE = (
     Evidence(_handles, needs_like_names=True),  # A number alone may be another system's.
     Evidence(_mailboxes, needs_like_names=True, is_weak=True),
     Evidence(_names, is_weak=True),
+    Evidence(_logins_before_names, is_weak=True),
 )
 
 
@@ -177,11 +191,23 @@ def _could_be(one: Identity, other: Identity, evidence: Evidence) -> bool:
         return False
     if GROUP in (one.role, other.role) and (one.listed or other.listed):
         return False
+    if evidence.pieces is _logins_before_names:  # The first word of "Wei Chen" is no login.
+        firsts = {(LOGIN, id_key(each.name.partition(" ")[0])) for each in (one, other)}
+        if firsts.isdisjoint(key[:2] for key in one.keys + other.keys):
+            return False
     has_ids = any(key.system not in (ENTRY, FOLDER) for key in one.keys + other.keys)
     if one.work & other.work and not has_ids and evidence.pieces is not _exact_names:
         return False  # `ana` and `Ana` both handed it in.
-    ours, theirs = (_by_system(each, evidence.is_weak or not are_alike) for each in (one, other))
+    is_weak = evidence.is_weak or not are_alike or _are_two_rows(one, other)
+    ours, theirs = (_by_system(each, is_weak) for each in (one, other))
     return all(ours[system] & theirs[system] for system in ours.keys() & theirs.keys())
+
+
+def _are_two_rows(*people: Identity) -> bool:
+    """Whether one LMS lists both, with no id in common. A folder may have the other's login."""
+    rows = [{key.system for key in each.keys if each.listed} for each in people]
+    ids = [{k.value for k in each.keys if k.system not in (ENTRY, FOLDER)} for each in people]
+    return bool(rows[0] & rows[1] & {BRIGHTSPACE_ROW, BLACKBOARD}) and ids[0].isdisjoint(ids[1])
 
 
 def _by_system(person: Identity, is_weak: bool) -> dict[tuple[str, str], set[str]]:

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from functools import cache
+from itertools import count, product, starmap
 
 from autograder.intake.downloads.plain import prefixes_of
 from autograder.intake.identity import (
@@ -22,7 +23,7 @@ from autograder.intake.identity import (
 from autograder.intake.matching import MOST_COMPARED, Matcher
 from autograder.intake.names import folder_name, names_of
 from autograder.intake.senders import Loose, loose_work
-from autograder.intake.uploads import BLACKBOARD, HUB, MOODLE, PLAIN
+from autograder.intake.uploads import BLACKBOARD, CANVAS, HUB, MOODLE, PLAIN
 from autograder.intake.worksheets import find_groups
 from autograder.record.record import Record
 from autograder.rules.facts import (
@@ -38,6 +39,10 @@ from autograder.rules.facts import (
     Student,
 )
 from autograder.rules.names import id_key, words_of
+from autograder.term import rename_grantee
+
+SECOND_IDS = {PLAIN: ENTRY, GRADESCOPE: NUMBER, CANVAS: ANONYMOUS}
+"""By LMS: the system of an id that comes with a hand-in, and that its attempt does not keep."""
 
 
 def settle(
@@ -140,7 +145,7 @@ def _take_apart(known: dict[str, Identity], loose: Loose) -> dict[Attempt, list[
     taken, heirs = {}, dict[str, Identity]()
     for attempt, sender in loose.items():
         person, sent = known[attempt.owner], [*sender.keys, *sender_of(attempt).keys]
-        second = {PLAIN: ENTRY, GRADESCOPE: NUMBER}.get(attempt.lms)  # The attempt lacks this id.
+        second = SECOND_IDS.get(attempt.lms)
         own = [k for k in person.keys if (k.system, k.assignment) == (second, attempt.assignment)]
         own += {Key(FOLDER, sender.folder)}.intersection(person.keys)
         sender.keys, taken[attempt] = sender.keys + own, sent + own
@@ -156,12 +161,14 @@ def _take_apart(known: dict[str, Identity], loose: Loose) -> dict[Attempt, list[
 def _disown(record: Record, student: str, person: Identity, taken: list[Key]) -> None:
     """Take from a student the ids and the folder's name that came with another's work."""
     lost = set(taken).difference(person.keys)
+    login = next((k.value for s in (HUB, LOGIN, EMAIL) for k in person.keys if k.system == s), "")
+    if Key(FOLDER, person.folder) in lost:
+        person.folder = _free_folder(record, folder_name(login or person.name), student)
+        record.students.put(replace(record.students[student], folder=person.folder))
     for system, key, assignment in lost:
         record.aliases.remove(Alias(system, key, student, assignment))
-    if Key(FOLDER, person.folder) in lost:
-        own = next((k.value for k in person.keys if k.system in (LOGIN, EMAIL)), person.name)
-        person.folder = _free_folder(record, folder_name(own), student)
-        record.students.put(replace(record.students[student], folder=person.folder))
+        if system == FOLDER:  # A login finds them even if this transaction is not kept.
+            rename_grantee(record.course.root, key, login or person.folder)
 
 
 def _store(record: Record, person: Identity) -> str:
@@ -201,23 +208,35 @@ def _twins(people: Mapping[str, Identity]) -> dict[str, set[str]]:
     """For each student, those of the same name or first name whom nothing shows to be another.
 
     They may be one student, whose address in Moodle or username in Blackboard has changed.
+    In Blackboard, a first name counts only if one took the other's place in a section's gradebook.
     """
-    twins = defaultdict(set)
+    twins, rows = defaultdict(set), defaultdict(set)
+    for id_, person in people.items():
+        for key in (each for each in person.keys if each.system == ROW):
+            rows[key.assignment].add(id_)
+
+    @cache
+    def is_one_section(*files: str) -> bool:
+        first, second = (rows.get(file, set()) for file in files)
+        return 2 * len(first & second) >= max(len(first), len(second), 1)
+
     namesakes: dict[object, list[tuple[str, set[str]]]] = defaultdict(list)
     for id_, person in people.items():
         systems = {key.system for key in person.keys}
         files = {key.assignment for key in person.keys if key.system in (PARTICIPANT, ROW)}
-        names = {words_of(person.name), words_of(person.first_name)}
-        for name in filter(None, names) if systems & {PARTICIPANT, BLACKBOARD} else ():
+        is_moodle, whole = PARTICIPANT in systems, words_of(person.name)
+        names = {whole, words_of(person.first_name)}
+        for name in filter(None, names) if is_moodle or BLACKBOARD in systems else ():
             # Blackboard gives earlier work the new username, and may keep the old account's row.
-            is_whole = person.listed and name == words_of(person.name)
-            marks = set() if is_whole and person.role == LEFT else files
-            if PARTICIPANT not in systems:
-                marks = marks | systems & {NUMBER, HUB} | (set() if is_whole else person.work)
-            others = namesakes[name, person.listed, PARTICIPANT in systems]
-            for other in (s for s, theirs in others[:MOST_COMPARED] if marks.isdisjoint(theirs)):
-                twins[other].add(id_)
-                twins[id_].add(other)
+            marks = set() if person.listed and name == whole and person.role == LEFT else files
+            if not is_moodle:
+                marks = marks | systems & {NUMBER, HUB} | (set() if person.listed else person.work)
+            others = namesakes[name, person.listed, is_moodle]
+            for other, theirs in (o for o in others[:MOST_COMPARED] if marks.isdisjoint(o[1])):
+                is_enough = is_moodle or whole == words_of(people[other].name)
+                if is_enough or any(starmap(is_one_section, product(marks, theirs))):
+                    twins[other].add(id_)
+                    twins[id_].add(other)
             others.append((id_, marks))
     return twins
 
@@ -231,11 +250,12 @@ def _ends_of(record: Record, person: Identity) -> set[str]:
 
 
 def give_attempt(record: Record, attempt: Attempt, owner: str) -> None:
-    """Make an attempt another student's, with the marks that it may have."""
+    """Make an attempt another student's, with its marks. A copy of one would go out of date."""
     record.attempts.put(replace(attempt, owner=owner))
-    for mark in record.marks.under((attempt.assignment, attempt.owner)):
-        moved = replace(mark, student=owner)
-        record.marks.put(record.marks.get(record.marks.key_of(moved)) or moved)
+    for mark in record.marks.under(whose := (attempt.assignment, attempt.owner)):
+        if mark.attempt == attempt.id or not record.attempts.under(whose):
+            record.marks.remove(mark)
+            record.marks.put(replace(mark, student=owner))
 
 
 def _doubt(

@@ -14,6 +14,7 @@ from autograder.intake.identity import (
     ROW,
     Identity,
     Key,
+    blind_name,
     of_senders,
     sender_of,
 )
@@ -61,6 +62,8 @@ def loose_work(record: Record, rows: Sequence[Identity], reopened: Container[str
     about to be matched, and may show a name to be shared.
     """
     shared, loose = _shared_names(record) | _twice(p.name for p in rows if p.listed), {}
+    assignments = {attempt.assignment for attempt in record.attempts}
+    blinds = {each: blind_name(record.attempts.under(each)) for each in assignments}
     for attempt in sorted(record.attempts, key=lambda each: each.id):
         owner, name = record.students[attempt.owner], attempt.name or attempt.user
         ids = record.aliases.under((PARTICIPANT, attempt.user)) if attempt.lms == MOODLE else ()
@@ -71,8 +74,8 @@ def loose_work(record: Record, rows: Sequence[Identity], reopened: Container[str
         held = (alias for alias in aliases_of(record, attempt) if alias.student == owner.id)
         is_row = record.aliases.get((ROW, attempt.user, owner.id, "#"))
         if any(must or (alias.system in SENT and not (alias.by or is_row)) for alias in held):
-            is_name = _is_shared(record, shared, attempt.user)
-            sender = _of_hand_in(attempt) if is_name else sender_of(attempt)
+            is_name, blind = _is_shared(record, shared, attempt.user), blinds[attempt.assignment]
+            sender = _of_hand_in(attempt) if is_name else sender_of(attempt, blind)
             loose[attempt] = replace(sender, stand_in=True)  # It gives no one else a new folder.
     return loose
 

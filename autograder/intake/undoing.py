@@ -24,7 +24,17 @@ from autograder.intake.worksheets import team_key
 from autograder.listing import Outcome
 from autograder.record.changes import moved_grades
 from autograder.record.record import Event, Record
-from autograder.rules.facts import FOLDER, LEFT, STUDENT, TEAM, Alias, Attempt, Student
+from autograder.rules.facts import (
+    FOLDER,
+    INSTRUCTOR,
+    LEFT,
+    LOGIN,
+    STUDENT,
+    TEAM,
+    Alias,
+    Attempt,
+    Student,
+)
 from autograder.rules.names import id_key
 from autograder.term import load_term
 
@@ -123,7 +133,11 @@ def _take_back(record: Record, event: Event) -> set[str]:
             column = others[-1].column  # Only this file ended the doubt about that one.
             record.allowances.put(replace(granted, excused=False, in_doubt=True, column=column))
     brought = {a for a in record.aliases if (has_only_ours(a) or a in hand_ins) and not a.by}
-    linked, unlisted = {record.joined_to(k.student) for k in record.links if k.is_typed}, set()
+    linked, unlisted = record.linked(), set()
+    for alias in [each for each in brought if each.system == LOGIN and each.student in linked]:
+        if record.aliases.get((FOLDER, alias.key, alias.student, "")):  # The link named this row.
+            record.aliases.put(replace(alias, by=INSTRUCTOR))
+            brought.remove(alias)
     _leave_groups(record, [alias for alias in brought if alias.system == TEAM])
     for student in record.students:
         aliases = brought.intersection(record.aliases.under(id_ := student.id))

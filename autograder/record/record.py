@@ -183,6 +183,10 @@ class Record:
         found = () if self.students.get(student) else self.aliases.under((FOLDER, student))
         return next((alias.student for alias in found), student)
 
+    def linked(self) -> set[str]:
+        """The students of whom the instructor has typed a link."""
+        return {self.joined_to(link.student) for link in self.links if link.is_typed}
+
     def in_folder(self, folder: str) -> Student | None:
         """The student whose folder has just this name."""
         return next(iter(self.students.under(("folder", folder))), None)
