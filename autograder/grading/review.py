@@ -12,7 +12,14 @@ from autograder.notebooks.align import AlignedCell, AlignedNotebook
 from autograder.notebooks.doubts import Doubt, rival_function
 from autograder.notebooks.locked_edits import left_out
 from autograder.notebooks.master import Role, Slot
-from autograder.notebooks.names import may_bind, names_in, needed_by, values_in
+from autograder.notebooks.names import (
+    lines_of,
+    may_bind,
+    names_in,
+    needed_by,
+    statements,
+    values_in,
+)
 from autograder.plain_text import plain
 from autograder.rules.results import ExerciseResult, NotebookResult, Result, answer_digest
 from autograder.sandbox.lacks import lack_behind
@@ -201,10 +208,13 @@ def _is_by_version(error: Error, run: NotebookRun) -> bool:
 
 def _left_out(test: AlignedCell, notebook: AlignedNotebook) -> str | None:
     """A name that the test needs, and that code cut from a locked cell sets or may change."""
+    steps = (names_in(lines_of(test.code, each)) for each in statements(test.code))
+    its_own = {name for names in steps for name in names.bound - names.used}
+    its_own.difference_update(*(names_in(item.code).used for item in notebook.cells if item.cell))
     for slot, cell in notebook.copies.items():
         if slot.role is Role.LOCKED and slot.is_code and cell.source != slot.released.source:
             code = [item.code for item in notebook.cells]
-            cut = left_out(slot, cell, code) - vars(builtins).keys()
+            cut = left_out(slot, cell, code) - its_own - vars(builtins).keys()
             if cut and (names := cut & needed_by(test.code, code)):
                 return f"needs {plain(min(names))[:80]}, from their version of {name_of(slot)}"
     return None

@@ -126,7 +126,8 @@ def _label(marker: str) -> str:
 
 
 def _is_untouched(answer: Answer) -> bool:
-    return answer.waits and answer.graded.marking == Marking()
+    is_commented = answer.stored and answer.stored.is_unsettled and answer.stored.comment
+    return answer.waits and answer.graded.marking == Marking() and not is_commented
 
 
 def _as_csv(piles: list[Answer], items: Sequence[Item], marker: str) -> bytes:

@@ -141,7 +141,8 @@ class Mark(AboutQuestion):
 
     def is_on_text_of(self, exercise: ExerciseResult) -> bool:
         """Whether it was given to an answer that reads as this one does."""
-        return bool(self.text) and self.text == answer_digest(exercise.answer)
+        is_known = bool(self.text) or not (exercise.manual or self.automatic is None)  # Blank code.
+        return is_known and self.text == answer_digest(exercise.answer)
 
     @property
     def is_empty(self) -> bool:
