@@ -26,6 +26,7 @@ from autograder.intake.uploads import BLACKBOARD, BRIGHTSPACE, HUB, MOODLE, PLAI
 from autograder.intake.worksheets import Rows, find_groups, out_of_date, team_key
 from autograder.listing import Listings, Outcome
 from autograder.record.changes import moved_grades
+from autograder.record.policies import require_folders
 from autograder.record.record import Record
 from autograder.rules.facts import GROUP, LATE, Attempt, Student, WorksheetTime
 from autograder.rules.lateness import in_order
@@ -117,6 +118,8 @@ def collect_download(
 
     `origin` names the download. Unless `anyway`, another class's or assignment's is refused.
     """
+    if not record.attempts.under(assignment):  # It may be the new name of one that has gone.
+        require_folders(record, (each.assignment for each in record.attempts))
     uploads, zone = download.uploads, load_term(record.course.root).zone
     is_trusted = anyway or download.lms == HUB
     unsure: list[Upload] = []

@@ -149,13 +149,14 @@ def _are_two(record: Record, one: Student, other: Student) -> bool:
     systems = [{(key.system, key.assignment) for key in each.keys} for each in (ours, theirs)]
     if any(system in (PARTICIPANT, CANVAS, BRIGHTSPACE) for system, _ in systems[0] & systems[1]):
         return True
+    if LEFT in (one.role, other.role):  # An old account may stay, and have an earlier hand-in.
+        return False
     work = [record.attempts.under(("owner", each.id)) for each in (one, other)]
     downloads = [{(attempt.assignment, attempt.lms) for attempt in each} for each in work]
     is_asked = one.id in other.could_be or other.id in one.could_be  # A username may have changed.
     if downloads[0] & downloads[1] and not is_asked:
         return True
-    events = () if LEFT in (one.role, other.role) else record.events  # An old account may stay.
     return any(
         all(each.id in said and said[each.id].said.listed for each in (one, other))
-        for said in (sayings_of(record, event) for event in events)
+        for said in (sayings_of(record, event) for event in record.events)
     )

@@ -144,15 +144,16 @@ def _follow(
     moved = record.attempts[same[0].attempt]
     student = record.students[moved.owner]
     if moved.assignment != assignment:
-        if moved.assignment not in record.course.assignments():
-            record.rename_assignment(moved.assignment, assignment)
-        elif chapter_of(moved.assignment) == chapter_of(assignment):
-            raise Refusal(
-                f"{front} was {moved.assignment}. Its marks follow only once everyone's folder "
-                "has the new name; rename the others too, or give this one its old name."
-            )
-        else:
+        is_kept = moved.assignment in record.course.assignments()
+        is_copy = chapter_of(moved.assignment) == chapter_of(assignment)
+        if not is_copy and (is_kept or record.attempts.under(assignment)):
             return None  # It was handed in for the wrong assignment, and is graded afresh.
+        if staying := record.course.students(moved.assignment):
+            raise Refusal(
+                f"{front} was {moved.assignment}, which {staying[0]} still has. If that is "
+                f"{assignment} now, rename the others too. If it is withdrawn, remove them."
+            )
+        record.rename_assignment(moved.assignment, assignment)
     elif not record.in_folder(folder) and not _has_work(record, student):
         namers = [each for each in record.find(folder) if each.listed and student.listed]
         busy = [each for each in _known_as(record, folder) if _has_work(record, each)]

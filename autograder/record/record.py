@@ -281,11 +281,9 @@ class Record:
         )
 
     def rename_assignment(self, old: str, new: str) -> None:
-        """Carry every fact about an assignment over to its new name, which keeps what it has.
-
-        If that has work already, it may be another assignment, so term.toml is left to its writer.
-        """
-        is_another = self.attempts.under(new) and chapter_of(new) != chapter_of(old)
+        """Carry every fact about an assignment over to its new name, which keeps what it has."""
+        owners = {self.students[attempt.owner].folder for attempt in self.attempts.under(old)}
+        have_most_moved = 2 * len(owners.intersection(self.course.students(new))) > len(owners)
         own = {field: value for field, value in vars(self.schedule(new)).items() if value}
         schedule = replace(self.schedule(old), **own)
 
@@ -301,15 +299,17 @@ class Record:
                 if (changed := renamed(fact)) != fact:
                     table.remove(fact)
                     table.put(changed)
-        former = (self.note(FORMER_NAMES) or {}) | {old: old}
-        self.notes.put(Note(FORMER_NAMES, former | {n: new for n in former if former[n] == old}))
+        if have_most_moved:  # Or else collect lists the hub's work for `old`.
+            former = (self.note(FORMER_NAMES) or {}) | {old: old}
+            former |= {name: new for name in former if former[name] == old}
+            self.notes.put(Note(FORMER_NAMES, former))
         for resit in [each for each in self.schedules if each.resit_of == old]:
             self.schedules.put(replace(resit, resit_of=new))
         # An assignment and the class's own copy of it keep these under the assignment's name.
         self.schedules.put(schedule)
         for allowance in self.allowances.under(chapter_of(old)):
             self.allowances.put(replace(allowance, assignment=new))
-        for name in () if is_another else (chapter_of(old), old):
+        for name in (chapter_of(old), old):
             rename_in_settings(self.course.root, name, chapter_of(new))
 
     def attempts_at(self, assignment: str, owner: str | None = None) -> list[Attempt]:

@@ -1,5 +1,6 @@
 """A hub's exchange outlasts a term, and an assignment's name. A notebook holds only its score."""
 
+import shutil
 from base64 import b64encode
 from contextlib import chdir
 from datetime import UTC, datetime, timedelta
@@ -45,6 +46,11 @@ def collected(teacher, *options, name=A):
     teacher.run("collect", name, *options)
     teacher.grade_by_number()
     return {student: row["score"] for student, row in teacher.exported(name).items()}
+
+
+def enrol(*names):
+    with open_record() as record:
+        record_students(record, {name: Identity(typed_as=name) for name in names})
 
 
 def to_collect(name=A):
@@ -161,10 +167,6 @@ def test_ngshare_may_delete_only_what_is_collected(teacher, held):
 
 
 def test_a_new_students_work_from_before_the_old_terms_last_is_listed(teacher, submit):
-    def enrol(*names):
-        with open_record() as record:
-            record_students(record, {n: Identity(typed_as=n) for n in names})
-
     teacher.add_assignment(B)
     enrol("ana", "ben")
     submit(40, ana=17, ben=17)
@@ -188,3 +190,33 @@ def test_ngshare_can_release_again_once_last_term_has_collected_its_own(teacher,
     with chdir("terms/autumn"):  # As kubernetes.md says.
         assert "1 resubmitted" in teacher.run("collect", A)
     week.collect_all(Course.here(), A)  # What Withdraw and Release call first.
+
+
+@pytest.mark.parametrize("b_has_work", [True, False])
+def test_a_withdrawn_assignments_hub_work_is_not_collected_as_anothers(teacher, submit, b_has_work):
+    teacher.add_assignment(B)
+    submit(3, name=B, ben=18)
+    submit(2, ana=9, ben=3)  # Ana's is really her work for B.
+    teacher.run("collect", A)
+    if b_has_work:
+        teacher.run("collect", B)
+    submit(1, ben=2, cy=5)
+    shutil.rmtree(f"source/{A}")
+    Path("submitted/ana", A).rename(Path("submitted/ana", B))
+    shutil.rmtree(Path("submitted/ben", A))
+    assert collected(teacher, name=B) == {"ana": "9", "ben": "18"}
+
+
+def test_a_new_hub_account_that_hands_in_again_can_be_linked(teacher, submit):
+    teacher.add_assignment(B)
+    enrol("aito", "ben")
+    submit(9, name=B, aito=18, ben=18)
+    submit(3, aito=9, ben=18)
+    teacher.run("collect", B)
+    teacher.run("collect", A)
+    enrol("ang", "ben")
+    submit(1, ang=18)
+    teacher.run("collect", A)
+    teacher.run("term", "link", "aito", "ang")
+    teacher.grade_by_number()
+    assert sorted(teacher.totals().values()) == ["100", "100"]

@@ -517,6 +517,7 @@ def test_those_who_have_one_marker_are_no_group(strict):
     [
         ("Inte medlem i någon grupp, kan därför inte ladda upp fil", False),
         ("Ana Ito, Wei Chen, Bo Li, Cy Lund", True),
+        ("Groupe 3 du lundi 14 h 30", True),
     ],
 )
 def test_a_notice_with_no_full_stop_is_no_group_but_a_long_name_is(teacher, cell, is_group):

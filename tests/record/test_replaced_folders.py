@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.lms.synthetic import NOTEBOOK, A, moodle_rows, notebook
+from autograder.classroom import open_record
+from tests.lms.synthetic import NOTEBOOK, A, canvas_rows, moodle_rows, notebook
 from tests.record.conftest import sent
 from tests.record.test_moved_work import mark_all
 
@@ -44,19 +45,30 @@ def test_work_moved_from_a_withdrawn_assignment_leaves_the_others_due_date(stric
     assert strict.scores() == {"ana": "9", "ben": "18"}
 
 
-@pytest.mark.parametrize("setting", [("weights", f"{A}=0"), ("excuse", A, "ben")])
-def test_a_withdrawn_assignments_settings_do_not_pass_to_one_with_work(strict, setting):
+def test_a_withdrawn_assignment_gives_nothing_to_one_with_work(strict):
     strict.add_assignment(B)
-    strict.hand_in({"ana.ipynb": 9})
-    strict.hand_in({"ben.ipynb": 18}, B)
-    strict.run("term", *setting)
+    rows = canvas_rows([(11, "Ito, Ana", "aito"), (12, "Chen, Wei", "wchen")])
+    rows[4][6] = "EX"
+    strict.collect({"aito.ipynb": b"9"}, *strict.sheet(rows))
+    strict.hand_in({sent("wchen", "08-09-00"): 18}, B)
     shutil.rmtree(f"source/{A}")
-    Path("submitted/ana", A).rename(Path("submitted/ana", B))
-    said = strict.run("export", "--totals", fails=True)
-    assert "term.toml" in said and A in said
-    Path("term.toml").unlink()
+    Path("submitted/aito", A).rename(Path("submitted/aito", B))
     strict.grade_by_number()
-    assert strict.totals() == {"ana": "50", "ben": "100"}
+    assert strict.totals() == {"aito": "50", "wchen": "100"}
+
+
+def test_a_renamed_assignment_takes_nothing_until_all_its_folders_have_followed(strict):
+    strict.hand_in({"ana.ipynb": 9, "ben.ipynb": 9})
+    mark_all(strict, 12)
+    Path("source", A).rename(Path("source", B))
+    assert "is gone" in strict.collect({"cy.ipynb": b"3"}, assignment=B, fails=True)
+    Path("submitted/ana", A).rename(Path("submitted/ana", B))
+    assert "ben still has" in strict.run("term", fails=True)
+    Path("submitted/ben", A).rename(Path("submitted/ben", B))
+    strict.hand_in({"cy.ipynb": 3}, B)
+    assert strict.scores()["cy"] == "3"
+    with open_record() as record:
+        assert [mark.assignment for mark in record.marks] == [B, B]
 
 
 def test_a_new_name_keeps_the_extensions_that_it_has_already(strict):

@@ -18,7 +18,7 @@ STATUS = re.compile(
     r"stat[ou]|estad|stav|állapot|tila$|durum|статус|الحالة|状态|狀態|ステータス|상태"
 )
 GROUP = re.compile(r"gr[ouy]|груп|ryhmä|csoport|skupin|ομάδα|مجموع|קבוצ|.[组組]|グループ|그룹")
-NO_GROUP = re.compile(r"(\S+ ){7,}\S+\.|\S+( [^\sA-Z]+){6,}|.+，.+。")
+NO_GROUP = re.compile(r"(\S+ ){7,}\S+\.|[^\s\d]+( [^\s\dA-Z]+){6,}|.+，.+。")
 """A sentence such as "Not a member of any group, so unable to make submissions.\""""
 EXTENSION = re.compile(r"[^\d:：]*[:：]\s*(.*\d.*)|\D*? (?:until|bis|au|hasta|até) (.*\d.*)")
 YEAR = re.compile(r"\d{4}|\d[./-]\d\d?[./-]\d\d")
