@@ -27,6 +27,7 @@ PHRASES = {
     r"^descent term due \S+ TIME$": "Set one under “Hand out”.",
     r"Run `descent mark`, or leave .*": "Mark what is left, and return again.",
     r"`descent term extend`, `time` or `discard`": "their extension, hand-in time or “Discard”",
+    r"`descent term excuse`, or `descent term extend ... none`": "“Excuse” or “Do not excuse”",
     r"add --anyway": "use --anyway",
     r"--anyway": "“Do it anyway”",
     r" with --(column|out-of)(; the file has .*(?=\.$))?": " below",

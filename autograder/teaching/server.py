@@ -11,6 +11,7 @@ from autograder.errors import Refusal
 from autograder.page_server import POLICY, StaffHandler, mount, staff_only
 from autograder.rendering.render import render
 from autograder.reports import explanation
+from autograder.rules.syllabus import excusal_doubts
 from autograder.teaching.advice import advice
 from autograder.teaching.jobs import Job, Office, Step
 from autograder.teaching.steps import STEPS
@@ -20,6 +21,7 @@ ZONES = sorted(zone for zone in available_timezones() if "/" in zone)
 WAY_BACK = '<p class="unprinted"><a class="button" href="./">‹ Class</a></p>'
 BEHIND = "The class had changed since that page was drawn. This is how it stands now."
 SHARED = {"advice": advice, "explanation": explanation, "rulings": term, "zones": ZONES}
+SHARED["excusal_doubts"] = excusal_doubts
 """What every template may use."""
 
 

@@ -75,3 +75,17 @@ def test_a_held_marks_extra_credit_may_count_only_for_the_same_words(text, ceili
 def test_accepting_remembers_whose_answer_had_passed(passed, score):
     ruling = Ruling("hw", "hw", "code", AS_HANDED_OUT, "", (passed,))
     assert graded({attempt(): 4}, rubric=Rubric(rulings={ruling.question: ruling})).score == score
+
+
+@pytest.mark.parametrize(
+    ("manual", "automatic", "is_on_it"), [(False, 0, True), (False, None, False), (True, 0, False)]
+)
+def test_a_mark_with_no_text_is_known_only_for_blank_code(manual, automatic, is_on_it):
+    blank = replace(exercise(0, manual=manual), answer="")
+    assert mark(1, automatic=automatic).is_on_text_of(blank) == is_on_it
+
+
+def test_the_mark_that_is_shown_on_hold_is_this_answers_own():
+    own, newer = mark(None, comment="Better.", is_unsettled=True), mark(2, "other", newest=100)
+    found = grade_exercise(attempt(1), result(written()), written(), [newer, own], Rubric())
+    assert (found.points, found.on_hold) == (None, own)

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from autograder.rules.facts import LEFT, Allowance
+from autograder.rules.facts import LEFT, UNASSIGNED, Allowance
 from autograder.rules.syllabus import Category, Syllabus, add_up, total
 from tests.rules.facts import ANA, DUE, attempt, graded, longer
 
@@ -119,3 +119,23 @@ def test_a_missed_exam_is_no_zero_while_its_resit_is_to_come():
     assert with_resit(MISSING).obstacles == ["resit: not due yet"]
     assert with_resit(MISSING, replace(resit, excused=True)).missing == ["exam"]
     assert with_resit(percent(100)).percent == with_resit(EXCUSED).percent == 100
+
+
+@pytest.mark.parametrize(
+    ("changes", "work", "waits"),
+    [
+        ({}, {}, True),
+        ({}, {attempt(1, -1): 20}, True),
+        ({"by": UNASSIGNED}, {}, True),
+        ({"by": UNASSIGNED}, {attempt(1, -1): 20}, False),
+        ({"student": "a partner"}, {}, False),
+        ({"in_doubt": False}, {}, False),
+    ],
+)
+def test_an_excusal_in_doubt_withholds_the_total_until_it_is_granted(changes, work, waits):
+    doubt = replace(Allowance("a", "ana", "Canvas", column="Quiz", in_doubt=True), **changes)
+    grades = {"a": graded(work, allowances=[doubt]), "b": percent(100)}
+    how = "Say with `descent term excuse`, or `descent term extend ... none`"
+    assert total(ANA, grades, FLAT, LATER).obstacles == [f'a: does "Quiz" excuse it? {how}'] * waits
+    grades["a"] = replace(grades["a"], excused=True)
+    assert total(ANA, grades, FLAT, LATER).percent == 100

@@ -2,11 +2,14 @@
 
 import io
 import zipfile
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
+from pathlib import Path
 
 import nbformat
 import pytest
 
+from autograder.classroom import open_record
+from autograder.export.exporting import Request, export
 from autograder.term import load_term
 from tests.lms.synthetic import NOTEBOOK, A, as_csv, canvas_rows, notebook, zipped
 from tests.marking.served import Marker
@@ -221,3 +224,18 @@ def test_a_worse_resit_does_not_lower_the_first_exams_grade(instructor):
         assert "not done" not in instructor.notice
         assert b"ben,Lab A,36," in instructor.download("Grades")
     assert " 0 / " in instructor.text("#sitting")
+
+
+def test_saying_that_an_ex_in_another_column_does_not_excuse(instructor):
+    rows = canvas_rows(PEOPLE)
+    rows[0][5:7], rows[3][5] = [f"{A} (9001)", "Counting updates (9002)"], "EX"
+    (instructor.root / "two.csv").write_text(as_csv(rows))
+    with chdir(instructor.root), open_record() as record:
+        for column in rows[0][5:7]:
+            export(record, [A], Request(Path("two.csv"), column, output=Path("filled.csv")))
+    instructor.press("Students")
+    instructor.press("Test, Ada")
+    assert "excuse it? Say with “Excuse” or “Do not excuse”" in instructor.text()
+    instructor.look("excusal-in-doubt")
+    instructor.press("Do not excuse", ROW)
+    assert "not excused" in instructor.notice and "excuse it?" not in instructor.text()
