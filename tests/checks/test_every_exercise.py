@@ -155,7 +155,9 @@ def test_stub_is_not_attempted_in_one_line(chapter, task):
 
 
 @each(Exercise)
-def test_memorising_the_visible_cases_fails_a_hidden_call(chapter, task):
+def test_memorising_the_visible_cases_fails_a_hidden_call(chapter, task, monkeypatch):
+    # A visible check also tries one case at random, which may by chance be a hidden seed's.
+    monkeypatch.setattr("secrets.randbits", lambda bits: VISIBLE_SEED)
     solution, memory, learning = answer_in(chapter, task.name), {}, True
 
     def memoriser(*args, **kwargs):
