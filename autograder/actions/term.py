@@ -23,7 +23,7 @@ from autograder.record.policies import category_of, policy_of, syllabus_of, usua
 from autograder.record.record import Record
 from autograder.record.results import stored_result
 from autograder.reports import explanation
-from autograder.rules.facts import SITTING, UNASSIGNED, Attempt, Student
+from autograder.rules.facts import SITTING, Attempt, Student
 from autograder.rules.lateness import LatePolicy, in_order
 from autograder.rules.marks import AS_CORRECTED, AS_HANDED_OUT, EVERYONE, Question, Ruling
 from autograder.rules.names import id_key
@@ -50,12 +50,12 @@ def describe(record: Record) -> Outcome:
     ]
     return Outcome(
         [f"Times are in {term.timezone or 'the zone of this computer'}.", *_late_policies(record)],
-        {"Due": _due_dates(record), "Extensions": extensions} | _weights(record),
+        {"Due": _due_dates(record, term.zone), "Extensions": extensions} | _weights(record),
     )
 
 
-def _due_dates(record: Record) -> list[str]:
-    zone, names = load_term(record.course.root).zone, record.course.assignments()
+def _due_dates(record: Record, zone: tzinfo) -> list[str]:
+    names = record.course.assignments()
     return [f"{n}: {written(due, zone)}" for n in names if (due := record.schedule(n).due)]
 
 
@@ -127,9 +127,9 @@ def set_time_zone(record: Record, zone: str) -> Outcome:
     with _changing(record) as outcome:
         with editing(record.course.root) as document:
             document["timezone"] = zone
-        reread_times(record, load_term(record.course.root).zone)
+        reread_times(record, new := load_term(record.course.root).zone)
     kept = "These due dates keep their moment; set again any that you typed as the LMS shows it"
-    listings = {kept: _due_dates(record)} | outcome.listings
+    listings = {kept: _due_dates(record, new)} | outcome.listings
     return Outcome([f"Times are in {zone}."], listings)
 
 
@@ -206,8 +206,7 @@ def grant(record: Record, assignment: str, typed: str, until: str) -> Outcome:
                     del granted[other]
         grader = Grader(record, name, policy=LatePolicy())  # A faulty plugin is no obstacle.
         is_excused = grader.is_excused(id_) or any(map(is_excusal, old))
-        doubts = (each.by for each in grader.allowances.get(id_, ()) if each.in_doubt)
-        in_doubt = any(by != UNASSIGNED or not grader.has_work(id_) for by in doubts)
+        in_doubt = any(a.in_doubt and grader.holds(a) for a in grader.allowances.get(id_, ()))
         on_excusal = is_excusal(until) or ((is_excused or in_doubt) and _is_none(until))
         if kept := [each for each in old if is_excusal(each) != on_excusal] + new:
             tables[chapter][key] = kept if kept[1:] else kept[0]

@@ -34,8 +34,7 @@ def columns_for(record: Record, sheet: Sheet, assignments: Iterable[str]) -> dic
     found = {}
     for name in assignments:
         if column := named_after(record, sheet, name):
-            others = (s for s in record.schedules if not are_related(record, s.assignment, name))
-            is_taken = any(column in chosen_for(record, sheet, s.assignment) for s in others)
+            is_taken = any(column in chosen_for(record, sheet, n) for n in _unrelated(record, name))
             is_last = [column] == chosen_for(record, sheet, name)[:1]
             if topic_of(column.title) or (
                 (is_last or not record.schedule(name).columns) and not is_taken
@@ -51,10 +50,11 @@ def named_after(record: Record, sheet: Sheet, assignment: str) -> Column | None:
 
 def takers(record: Record, sheet: Sheet, column: Column, besides: str) -> list[str]:
     """The assignments whose grades last went to a column, besides one and its relatives."""
-    others = (
-        s.assignment for s in record.schedules if not are_related(record, s.assignment, besides)
-    )
-    return [name for name in others if [column] == chosen_for(record, sheet, name)[:1]]
+    return [n for n in _unrelated(record, besides) if [column] == chosen_for(record, sheet, n)[:1]]
+
+
+def _unrelated(record: Record, name: str) -> list[str]:
+    return [s.assignment for s in record.schedules if not are_related(record, s.assignment, name)]
 
 
 def are_related(record: Record, *names: str) -> bool:

@@ -98,17 +98,20 @@ def choose_column(
     """
     note_column(record, sheet, assignment, column)
     in_file = dict(rows)
-    for known in record.allowances:
-        is_read = known.column and (known.excused or known.in_doubt) and known.student in in_file
-        if is_read and (known.assignment == assignment) != (known.column == column.header):
-            row = [(known.student, in_file[known.student])]
-            said = [*excusals_in(record, sheet, known.assignment, column, row)]
-            if said and said[0].by == known.by:
-                record.allowances.put(said[0])
-            elif known.by == UNASSIGNED:
-                record.allowances.remove(known)
-            else:
-                record.allowances.put(replace(known, excused=False, in_doubt=True))
+    read = (a for a in record.allowances if a.column and (a.excused or a.in_doubt))
+    shaken = [a for a in read if (a.assignment == assignment) != (a.column == column.header)]
+    said = {
+        record.allowances.key_of(each): each
+        for name in {a.assignment for a in shaken}
+        for each in excusals_in(record, sheet, name, column, list(in_file.items()))
+    }
+    for known in (each for each in shaken if each.student in in_file):
+        if again := said.get(record.allowances.key_of(known)):
+            record.allowances.put(again)
+        elif known.by == UNASSIGNED:
+            record.allowances.remove(known)
+        else:
+            record.allowances.put(replace(known, excused=False, in_doubt=True))
 
 
 def are_apart(sheet: Sheet, one: Column, other: Column) -> bool:

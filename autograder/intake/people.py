@@ -172,7 +172,9 @@ def _disown(record: Record, student: str, person: Identity, taken: list[Key]) ->
 
 
 def _store(record: Record, person: Identity) -> str:
-    id_, *others = person.students or [record.add_student(_free_folder(record, person.folder)).id]
+    id_, *others = person.students or [_free_folder(record, person.folder)]
+    if not person.students:
+        record.students.put(Student(id_, id_))
     for other in others:
         with record.linking(id_, is_typed=False):
             record.merge(other, id_)

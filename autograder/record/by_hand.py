@@ -176,8 +176,10 @@ def _follow(
 
 def _only_saved_again(record: Record, folder: str, places: list[Place]) -> list[Place]:
     """Those of these places whose notebooks a folder has, as they are after Jupyter opened them."""
+    if not places:
+        return []
     files = files_in(record.course.root / folder, [*record.course.ignore, TIMESTAMP])
-    digest = places and not too_large(files) and content_digest(files)
+    digest = not too_large(files) and content_digest(files)
     results = ((p, stored_result(record, record.attempts[p.attempt])) for p in places)
     return [place for place, result in results if result and result.content_digest == digest]
 
@@ -185,15 +187,15 @@ def _only_saved_again(record: Record, folder: str, places: list[Place]) -> list[
 def _find_again(record: Record, owner: str, folder: str, by_files: bool) -> None:
     """Look in a student's folder for an owner's attempts that have gone, by files or by name."""
     for attempt in sorted(record.attempts.under(("owner", owner)), key=lambda each: -each.id):
-        place, front = record.places[attempt.id], _paths(record, attempt.assignment, folder)[0]
-        past = history_beside(front)
+        if not (place := record.places[attempt.id]).is_missing:
+            continue
+        past = history_beside(front := _paths(record, attempt.assignment, folder)[0])
         named = os.path.join(past, os.path.basename(place.folder))
         paths = [named if HISTORY in place.folder.split(os.sep) else front]
-        paths += [
-            os.path.join(past, n) for n in glob("*", root_dir=record.course.root / past)
-        ] * by_files
+        if by_files:
+            paths += [os.path.join(past, n) for n in glob("*", root_dir=record.course.root / past)]
         free = (p for p in paths if all(other.is_missing for other in record.places.under(p)))
-        found = (record.places.as_found(replace(place, folder=p)) for p in free if place.is_missing)
+        found = (record.places.as_found(replace(place, folder=p)) for p in free)
         same = (p for p in found if not by_files or (p.digest == place.digest and not p.is_missing))
         if there := next(same, None):
             _note_place(record, there)

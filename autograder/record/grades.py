@@ -20,6 +20,7 @@ from autograder.rules.facts import (
     STAFF,
     STUDENT,
     UNASSIGNED,
+    Allowance,
     Attempt,
     Student,
 )
@@ -138,8 +139,11 @@ class Grader:
         return deadline_of(self.due, granted, self.term.zone)
 
     def is_excused(self, student: str) -> bool:
-        makers = (each.by for each in self.allowances.get(student, ()) if each.excused)
-        return any(by != UNASSIGNED or not self.has_work(student) for by in makers)
+        return any(each.excused and self.holds(each) for each in self.allowances.get(student, ()))
+
+    def holds(self, excusal: Allowance) -> bool:
+        """Whether an excusal applies. That for work not assigned ends when the work comes."""
+        return excusal.by != UNASSIGNED or not self.has_work(excusal.student)
 
     def has_work(self, student: str) -> bool:
         """Whether they or their group have work that may count, for this or the class's copy."""

@@ -5,7 +5,6 @@ from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import count
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -239,12 +238,6 @@ class Record:
         if student.listed or not student.stand_in or not self.marks.under(theirs):
             return False
         return not (self.attempts.under(theirs) or self.seats.under(theirs))
-
-    def add_student(self, folder: str, **fields: Any) -> Student:
-        """A new student. Their folder gets a number if another has it, in any letter case."""
-        names = (f"{folder}-{n}" if n > 1 else folder for n in count(1))
-        name = next(name for name in names if not self.students.under(("taken", name.casefold())))
-        return self.students.put(Student(name, name, **fields))
 
     def rename_folder(self, student: Student, folder: str) -> Student:
         """Give a student's folder another name. The old one still finds them."""

@@ -20,8 +20,13 @@ PAGE = "teach/"
 ZONES = sorted(zone for zone in available_timezones() if "/" in zone)
 WAY_BACK = '<p class="unprinted"><a class="button" href="./">‹ Class</a></p>'
 BEHIND = "The class had changed since that page was drawn. This is how it stands now."
-SHARED = {"advice": advice, "explanation": explanation, "rulings": term, "zones": ZONES}
-SHARED["excusal_doubts"] = excusal_doubts
+SHARED = {
+    "advice": advice,
+    "explanation": explanation,
+    "rulings": term,
+    "zones": ZONES,
+    "excusal_doubts": excusal_doubts,
+}
 """What every template may use."""
 
 

@@ -18,6 +18,15 @@ def send(teacher, name, rows, column=None, **how):
     return teacher.run("export", name, *teacher.sheet(rows), *option, **how)
 
 
+def with_a_doubt(teacher):
+    """Week 3 goes to a column in which Wei has EX, and then to another. Returns the rows."""
+    rows = two_weeks(teacher, "Essay", "HW 3")
+    rows[4][5] = "EX"
+    send(teacher, A, rows, "Essay")
+    send(teacher, A, rows, "HW 3")
+    return rows
+
+
 def book(*titles):
     """Canvas's rows for Ana (3) and Wei (4), with these columns from 5 on, each out of 18."""
     rows = [row[:5] for row in canvas_rows(PEOPLE[:2])]
@@ -49,10 +58,7 @@ def test_a_slip_of_column_does_not_turn_an_unassigned_student_to_zero(teacher, i
 
 
 def test_no_about_one_column_does_not_silence_a_later_ex_in_the_right_one(teacher):
-    rows = two_weeks(teacher, "Essay", "HW 3")
-    rows[4][5] = "EX"
-    send(teacher, A, rows, "Essay")
-    send(teacher, A, rows, "HW 3")
+    rows = with_a_doubt(teacher)
     assert is_asked(teacher, rows[0][5])
     teacher.run("term", "extend", A, "wchen", "none")
     rows[4][6] = "EX"
@@ -166,10 +172,7 @@ def test_a_file_that_lacks_the_other_sections_column_excuses_no_one(teacher):
 
 
 def test_undoing_the_file_that_ended_a_doubt_brings_it_back(teacher):
-    rows = two_weeks(teacher, "Essay", "HW 3")
-    rows[4][5] = "EX"
-    send(teacher, A, rows, "Essay")
-    send(teacher, A, rows, "HW 3")
+    rows = with_a_doubt(teacher)
     rows[4][5:7] = "", "EX"
     teacher.run("export", A, *teacher.sheet(rows, "wrong.csv"), "--column", "HW 3")
     teacher.run("collect", A, "wrong.csv", "--undo")
